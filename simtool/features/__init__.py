@@ -1,0 +1,1 @@
+"""From folded texts to the NumPy arrays that a network reads."""

@@ -1,0 +1,1 @@
+"""Everything that simtool reads from or writes to a file."""

@@ -1,0 +1,1 @@
+"""Finding matches among many texts, and showing why two texts match."""

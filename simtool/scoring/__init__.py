@@ -1,0 +1,1 @@
+"""The Scorer and the two backends under it."""

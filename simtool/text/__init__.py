@@ -1,0 +1,1 @@
+"""Folding, segmenting, tagging and decomposing Chinese and Lao."""

@@ -1,0 +1,1 @@
+"""Lexicons, HowNet, word vectors and their alignment."""
