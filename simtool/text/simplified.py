@@ -1,0 +1,35 @@
+"""Traditional to Simplified script, by tables made from OpenCC's (tools/simplified_tables.py)."""
+
+import re
+from functools import cache
+
+from simtool.text.tables import table_lines
+
+TRADITIONAL, SIMPLIFIED, UNDECIDED = table_lines("simplified-characters.txt")
+
+_UNDECIDED = re.compile(f"[{UNDECIDED}]")
+_WINDOWS = (((2, 1), (1, 2), (0, 3)), ((1, 1), (0, 2)))  # reach before and from a character; longer phrases first
+
+
+@cache
+def _phrases() -> dict[str, str]:
+    return dict(line.split("\t") for line in table_lines("simplified-phrases.tsv"))
+
+
+def _decide(match: re.Match[str]) -> str:
+    phrases, text, at = _phrases(), match.string, match.start()
+    usual = phrases[match[0]]
+    for windows in _WINDOWS:
+        readings = [
+            phrases[phrase][before]
+            for before, after in windows
+            if before <= at <= len(text) - after and (phrase := text[at - before : at + after]) in phrases
+        ]
+        if readings:
+            return usual if usual in readings else readings[0]
+    return usual
+
+
+def settle_phrases(text: str) -> str:
+    """Convert the characters that their neighbours decide (乾净 but 乾隆), in otherwise Simplified text."""
+    return _UNDECIDED.sub(_decide, text)
