@@ -2,7 +2,7 @@
 
 EXTRAS = {
     "train": ("torch", "gensim", "numba", "onnx", "onnxscript", "OpenHowNet", "safetensors", "scipy"),
-    "bert": ("transformers",),
+    "bert": ("sentence_transformers", "transformers"),
     "lao": ("laonlp", "pythainlp"),
 }
 

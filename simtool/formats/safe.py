@@ -20,7 +20,7 @@ def check_writable(path: Path) -> None:
         raise SimtoolError(f"cannot write {path}: the folder {folder} is read-only. Choose another place.")
 
 
-def _draft(path: Path) -> Path:
+def draft_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
 
 
@@ -33,7 +33,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         return
     check_writable(path)
     target = path.resolve()
-    draft = _draft(target)
+    draft = draft_of(target)
     try:
         with draft.open("xb") as stream:
             if target.exists():

@@ -1,0 +1,26 @@
+"""Makes 0.5 the cut between matches and the rest."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from simtool.metrics import best_cut
+
+_PRIOR_ROWS = 4.0  # the pull of the scale and offset that are expected, in rows' worth of evidence
+_TRUSTED_ROWS = 100  # with this many of the rarer class, the best cut and the log loss's cut weigh the same
+
+
+def calibrate(logits: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """A positive scale by log loss, then an offset by Matthews correlation, both shrunk on a small dev set."""
+    design = np.stack([logits, np.ones_like(logits)], 1).astype(np.float64)
+    prior = np.array([1.0, 0.0])
+
+    def loss(point: np.ndarray) -> float:
+        odds = design @ point
+        return (np.logaddexp(0, odds) - labels * odds).sum() + _PRIOR_ROWS / 8 * ((point - prior) ** 2).sum()
+
+    scale, intercept = minimize(loss, prior, bounds=[(0.05, 100), (None, None)]).x
+    matches = labels >= 0.5
+    rarer = min(matches.sum(), (~matches).sum())
+    trust = rarer / (rarer + _TRUSTED_ROWS)
+    cut = best_cut(matches, logits, "mcc") if rarer else 0.0
+    return float(scale), float(trust * -scale * cut + (1 - trust) * intercept)

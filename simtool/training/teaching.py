@@ -1,0 +1,94 @@
+"""A sentence encoder teaches the sentence vector, from raw text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from simtool.errors import SimtoolError
+from simtool.features.base import Encoded, Features
+from simtool.terminal import log, progress
+from simtool.text.fold import fold_all
+from simtool.words.hub import fetching
+
+_LONGEST = 200  # characters of a lesson; an encoder would cut off a longer text, and the student would not
+_BLOCK = 50_000
+_AXES_SAMPLE = 100_000
+_POOL = 4  # a batch of lessons is the one among this many batches' worth that are closest in length
+# WordPiece reads a run of over 100 characters as one unknown token. These vowels always start a syllable.
+_LAO_RUN = re.compile("([\u0e80-\u0eff]{40,}?)(?=[ເແໂໃໄ])")
+
+
+@dataclass(frozen=True)
+class Lessons:
+    encoded: Encoded
+    targets: torch.Tensor  # [texts, width of the student's vector]
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        pool = rng.integers(len(self.targets), size=count * _POOL)
+        start = rng.integers(_POOL) * count
+        return pool[self.encoded.widths[pool].argsort(kind="stable")][start : start + count]
+
+
+def principal_axes(matrix: torch.Tensor, width: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """The mean row, and a projection onto the `width` directions of most variance (zeros, where there are fewer)."""
+    mean = matrix.float().mean(0)
+    centred = matrix.float() - mean
+    axes = torch.linalg.eigh((centred.T @ centred).double().cpu())[1].flip(1)[:, :width]
+    return mean, functional.pad(axes, (0, width - axes.shape[1])).to(centred)
+
+
+def _span(text: str, rng: np.random.Generator) -> str:
+    start, end = sorted(rng.integers(len(text) + 1, size=2).tolist())
+    while 0 < start < len(text) and unicodedata.category(text[start]) == "Mn":
+        start -= 1
+    while end < len(text) and unicodedata.category(text[end]) == "Mn":
+        end += 1
+    return text[start:end][: _LONGEST // 2]
+
+
+def _with_spans(texts: Sequence[str], spans: int, rng: np.random.Generator) -> list[str]:
+    """The texts, and for each some pieces of it, half of them joined to a piece of a neighbouring text."""
+    lessons = [text[start : start + _LONGEST] for text in texts for start in range(0, len(text), _LONGEST)]
+    for number in range(len(texts) * spans):
+        lesson = _span(texts[number % len(texts)], rng)
+        if rng.random() < 0.5:
+            lesson += " " + _span(texts[(number + rng.integers(-500, 500)) % len(texts)], rng)
+        lessons.append(lesson)
+    return lessons
+
+
+def prepare_lessons(
+    teacher: str, texts: Sequence[str], spans: int, features: Features, width: int, device: torch.device, seed: int
+) -> Lessons:
+    from sentence_transformers import SentenceTransformer
+
+    rng = np.random.default_rng(seed)
+    raw = _with_spans(texts, spans, rng)
+    lessons = {folded: text for folded, text in zip(fold_all(raw), raw, strict=True) if folded}
+    if len(lessons) < 2:
+        raise SimtoolError("--teacher needs some text to teach from. Give it with --text.")
+    log.info("%s is reading %s texts", teacher, f"{len(lessons):,}")
+    with fetching(teacher):
+        encoder = SentenceTransformer(teacher, device=str(device), trust_remote_code=False)
+    on_gpu = device.type == "cuda"
+    if on_gpu:
+        encoder.half()
+    readable = [_LAO_RUN.sub(r"\1 ", text) for text in lessons.values()]
+    blocks = []
+    with progress("teacher", len(readable)) as advance:
+        for start in range(0, len(readable), _BLOCK):
+            block = readable[start : start + _BLOCK]
+            vectors = encoder.encode(
+                block, batch_size=2048 if on_gpu else 64, convert_to_tensor=True, show_progress_bar=False
+            )
+            blocks.append(functional.normalize(vectors.float(), dim=1).half())
+            advance(len(block))
+    step = 1 + len(readable) // _AXES_SAMPLE
+    mean, axes = principal_axes(torch.cat([block[::step] for block in blocks]), width)
+    targets = torch.cat([functional.normalize((block - mean) @ axes, dim=1).half() for block in blocks])
+    return Lessons(features.encode(list(lessons)), targets)
