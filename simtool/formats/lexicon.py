@@ -52,6 +52,10 @@ def read_lexicon(path: Path, encoding: str | None = None) -> list[Entry]:
     return entries
 
 
+def senses_field(entry: Entry) -> str:
+    return " | ".join(map(" ".join, entry.senses))
+
+
 def write_lexicon(entries: Iterable[Entry], stream: TextIO) -> None:
     print(*HEADER, sep="\t", file=stream)
-    stream.writelines(f"{word}\t{count}\t{' | '.join(map(' '.join, senses))}\n" for word, count, senses in entries)
+    stream.writelines(f"{entry.word}\t{entry.count}\t{senses_field(entry)}\n" for entry in entries)

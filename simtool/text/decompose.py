@@ -3,7 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 
+from simtool.errors import SimtoolError
+from simtool.formats.streams import name_of
+from simtool.formats.wordlists import read_fields
 from simtool.text.script import has_lao
 from simtool.text.tables import table_lines
 
@@ -30,6 +34,23 @@ _VOWELS = frozenset(LAO_VOWELS)
 @cache
 def _builtin_strokes() -> dict[str, str]:
     return dict(line.split("\t") for line in table_lines("strokes.tsv"))
+
+
+def read_stroke_table(path: Path) -> dict[str, list[str]]:
+    """A `character⇥strokes` file. Each stroke is one character, unless the file puts spaces or commas between names."""
+    rows = list(read_fields(path))
+    heading = next((at for at, (_, fields) in enumerate(rows[:3]) if len(fields[0]) == 1), 0)
+    table = {}
+    for number, (char, *fields) in rows[heading:]:
+        if len(char) != 1 or not fields:
+            raise SimtoolError(f"{name_of(path)}, line {number}: each line needs one character, a tab and its strokes.")
+        table[char] = re.findall(r"[^\s,，、]+", " ".join(fields))
+    if not table:
+        raise SimtoolError(
+            f"{name_of(path)}: the table is empty. Each line needs one character, a tab and its strokes."
+        )
+    named = any(len(names) > 1 for names in table.values())
+    return table if named else {char: list("".join(run)) for char, run in table.items()}
 
 
 def strokes(word: str, table: Mapping[str, Sequence[str]] | None = None) -> list[str]:
