@@ -100,7 +100,7 @@ def is_header(fields: Sequence[str], columns: str | None, pairs: bool) -> bool:
     if len(fields) > 1 and ("label" in plain or _named_texts(fields, pairs=True)):
         return True
     beside = plain.intersection(_CHINESE_TEXT_NAMES) and plain.intersection(_OTHER_NAMES)
-    return bool(beside or plain.intersection(_TEXT_NAMES)) and (not pairs or bool(columns) and len(fields) > 1)
+    return bool(beside or plain.intersection(_TEXT_NAMES)) and (not pairs or (bool(columns) and len(fields) > 1))
 
 
 def _given_columns(columns: str, names: Sequence[str] | None, width: int, pairs: bool) -> list[int]:
@@ -150,7 +150,7 @@ def choose_columns(
             )
     if not texts or (pairs and len(texts) != 2):
         raise SimtoolError(
-            f"cannot tell which {'two ' if pairs else ''}of the columns {describe(range(width), names)} hold the texts. "
+            f"cannot tell which of the columns {describe(range(width), names)} hold the texts. "
             "Name them, as in --columns 1,2, and add --header if the first row is one."
         )
     return tuple(texts), label

@@ -106,12 +106,13 @@ class _Collector:
         self.batches: list[Batch] = []
 
     def read(self, layout: Layout, batches: Iterable[Batch], unlabelled_are_matches: bool) -> _File:
-        extra = layout.find(self.column, "the option") if self.column else None
+        extra = layout.find(self.column, "--by or --group") if self.column else None
         scored = layout.find(self.scores, "--scores") if self.scores else None
         if scored is not None and scored in (*layout.texts, layout.label):
             raise SimtoolError(f"{layout.source}: --scores {self.scores} is a text or the label. Name another column.")
         ids = [i for i, name in enumerate(layout.names or ()) if plain_name(name) in ID_NAMES]
-        others = [i for i in range(layout.width) if i not in (*layout.texts, *ids, scored)]
+        taken = (*layout.texts, *ids, scored, extra if unlabelled_are_matches else None)
+        others = [i for i in range(layout.width) if i not in taken]
         columns = {i: _Numbers() for i in (others if layout.label is None else [layout.label])}
         scores, start = _Numbers(), len(self.first)
         for batch in batches:

@@ -15,6 +15,7 @@ from simtool.formats.records import parse_object
 from simtool.formats.rows import Batch
 from simtool.formats.safe import check_writable
 
+_SLICE_ROWS = 1 << 14
 _NEEDS_QUOTES = {",": re.compile('[,"\r\n]'), ";": re.compile('[;"\r\n]')}
 
 
@@ -73,6 +74,13 @@ class RowWriter:
                 for record, score in rows
             ]
         )
+
+    def write_some(self, batch: Batch | None, indices: Any) -> None:
+        """Write the rows at an array of indices, a slice at a time, since a whole file may be in the batch."""
+        for start in range(0, len(indices), _SLICE_ROWS):
+            if batch:
+                self._admit(batch)
+                self._emit([batch.records[i] for i in indices[start : start + _SLICE_ROWS].tolist()])
 
     def write_replaced(self, batch: Batch, texts: Sequence[Sequence[str]]) -> None:
         """Write rows with other texts: one list for each text column."""

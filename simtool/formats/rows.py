@@ -47,7 +47,7 @@ class Batch:
         return f"{self.sources[row]}, line {self.numbers[row]}"
 
     def take(self, indices: Iterable[Any]) -> "Batch":
-        rows = list(map(int, indices))
+        rows = indices.tolist() if hasattr(indices, "tolist") else list(indices)
 
         def pick(values: Sequence[Any]) -> list[Any]:
             return [values[i] for i in rows]
@@ -85,7 +85,7 @@ class Rows:
         for path in paths:
             if str(path) != "-":
                 Path(path).stat()  # a missing file fails before any output
-        self.options, self.skipped = options, 0
+        self.options, self.skipped, self._reported = options, 0, 0
         self._pairs, self._scored = pairs, scored
         self._files = self._open(paths)
 
@@ -109,8 +109,9 @@ class Rows:
                 yield from self._sound_rows(records, layout)
 
     def report_skipped(self) -> None:
-        if self.skipped:
-            log.warning("Skipped %d malformed row%s.", self.skipped, "s" * (self.skipped > 1))
+        if self.skipped > self._reported:
+            log.warning("Skipped %d malformed row%s in all.", self.skipped, "s" * (self.skipped > 1))
+        self._reported = self.skipped
 
     def refuse(self, where: str, reason: str) -> None:
         """Stop at a malformed row, or report and count it, as --on-error says."""
@@ -123,7 +124,7 @@ class Rows:
         self.refuse(batch.where(index), reason)
 
     def survivors(self, batch: Batch, refused: Mapping[int, str]) -> list[int]:
-        """The rows to write before `refused` are rejected: all the others, or those before the one that stops the run."""
+        """The rows to write before `refused` are rejected: the others, or those before the one that stops the run."""
         end = min(refused) if refused and self.options.on_error == OnError.stop else len(batch)
         return [i for i in range(end) if i not in refused]
 

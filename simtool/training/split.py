@@ -6,6 +6,11 @@ from itertools import chain
 import numpy as np
 from numpy.typing import ArrayLike
 
+from simtool.errors import SimtoolError
+from simtool.formats.labels import LabelledPairs
+from simtool.terminal import log
+from simtool.text.fold import fold_all
+
 
 def components(first_ids: ArrayLike, second_ids: ArrayLike, matches: ArrayLike, size: int) -> np.ndarray:
     """For each id below `size`, the lowest id that a chain of matches joins it to. `matches` is a mask of the rows."""
@@ -112,3 +117,24 @@ def assign_parts(
     parts = _deal(counts, wanted, np.random.default_rng(seed))
     _share_classes(parts, counts, wanted)
     return parts[units]
+
+
+def split(
+    pairs: LabelledPairs, dev_share: float = 0.1, test_share: float | None = None, *, seed: int = 0
+) -> list[np.ndarray]:
+    """The row numbers of the training part, the dev part and, with a share for it, the test part."""
+    held_out = [dev_share] if test_share is None else [dev_share, test_share]
+    shares = [1 - sum(held_out), *held_out]
+    if not all(share > 1e-9 for share in shares):
+        raise SimtoolError("each share must be over 0, and they must leave some rows for training. Try 0.1.")
+    first, second = fold_all(pairs.first), fold_all(pairs.second)
+    parts = assign_parts(first, second, pairs.labels, shares, groups=pairs.values, seed=seed)
+    found = [np.flatnonzero(parts == part) for part in range(len(shares))]
+    cause = "they are too few, or matches and groups join most of them"
+    if len(pairs) and not all(map(len, found)):
+        raise SimtoolError(f"these rows cannot be split into {len(shares)} parts: {cause}. Give more rows.")
+    for name, rows, share in zip(("training", "dev", "test"), found, shares, strict=False):
+        wanted = share * len(pairs)
+        if abs(len(rows) - wanted) > max(wanted / 2, 5):
+            log.warning("The %s part has %d rows instead of about %d: %s.", name, len(rows), wanted, cause)
+    return found
