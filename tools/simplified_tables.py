@@ -15,11 +15,13 @@ BUILTIN = Path(__file__).parent.parent / "simtool" / "builtin"
 OPENCC = Path(opencc.__file__).parent / "clib"
 
 # Characters that their neighbours decide: what each becomes as a rule, and what it becomes in some phrases.
-UNDECIDED = {"乾": "乾干", "著": "著着", "藉": "藉借", "瞭": "瞭了", "徵": "征徵", "覆": "覆复", "吒": "吒咤"}
-UNDECIDED |= {"畫": "画划", "鍊": "炼链", "帐": "账帐"}
+UNDECIDED = {"乾": "乾干", "著": "着著", "藉": "藉借", "瞭": "瞭了", "徵": "征徵", "覆": "覆复", "吒": "吒咤"}
+UNDECIDED |= {"畫": "画划", "鍊": "炼链", "帐": "账帐", "彷": "彷仿", "俱": "俱具"}
 SIMPLIFIED_TOO = "薹袷"
-OUR_PHRASES = {"设计畫": "设计画", "覆盖": "覆盖", "叱吒": "叱咤", "反覆": "反复", "重覆": "重复"}
-OUR_PHRASES |= {tent: tent for tent in ("帐篷", "帐蓬", "蚊帐", "营帐", "帐幕", "帐幔", "帐子", "纱帐", "幔帐", "帷帐")}
+OUR_CHARACTERS = {"暱": "昵", "揹": "背", "甦": "苏", "伕": "夫"}
+OUR_PHRASES = {"设计畫": "设计画", "叱吒": "叱咤", "反覆": "反复", "重覆": "重复", "家俱": "家具"}
+KEPT_PHRASES = "覆盖 俱乐 俱全 帐篷 帐蓬 蚊帐 营帐 帐幕 帐幔 帐子 纱帐 幔帐 帷帐 军帐 所著 著有"
+COMMON = 10  # the count in jieba's dictionary from which 著 stays in a word
 LONGEST_PHRASE = 3
 
 
@@ -34,7 +36,7 @@ def dictionary(name: str) -> dict[str, str]:
 
 
 def characters() -> dict[str, str]:
-    table = dictionary("TSCharacters")
+    table = dictionary("TSCharacters") | OUR_CHARACTERS
     for variant, standard in (dictionary("TWVariantsRev") | dictionary("HKVariantsRev")).items():
         if not variant.encode("gb2312", "ignore"):
             table.setdefault(variant, table.get(standard, standard))
@@ -46,12 +48,16 @@ def spellings() -> Iterator[tuple[str, str]]:
     """Phrases as they may be written, and in Simplified script. A later one overrules an earlier one."""
     counts, _ = jieba.Tokenizer.gen_pfdict(jieba.Tokenizer().get_dict_file())
     for word, count in counts.items():
-        if "着" in word and count:
-            written = word.replace("着", "著")
-            yield written, word if count >= counts.get(written, 0) else written
+        written, usual = word.replace("着", "著"), word.replace("著", "着")
+        likelier = max(usual, written, key=lambda spelling: counts.get(spelling, 0))
+        if written != usual and count >= (COMMON if likelier == written else 1):
+            yield written, likelier
+    for written, kept in dictionary("TWVariantsRevPhrases").items():
+        if "著" in kept and len(kept) > 2:
+            yield written, kept
     yield from ((written, simplified) for simplified, written in dictionary("STPhrases").items() if "乾" in written)
-    yield from dictionary("TSPhrases").items()
-    yield from ((kept, kept) for written, kept in dictionary("TWVariantsRevPhrases").items() if "著" in kept == written)
+    yield from ((written, simplified.replace("帐", "账")) for written, simplified in dictionary("TSPhrases").items())
+    yield from ((phrase, phrase) for phrase in KEPT_PHRASES.split())
     yield from OUR_PHRASES.items()
 
 

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import groupby
 
 from simtool.text.script import has_lao
@@ -19,9 +18,10 @@ _BLANK_MARKS = re.compile("[\u034f\u115f\u1160\u180b-\u180f\ufe00-\ufe0f\U000e01
 _CIRCLED = re.compile(r"[①-⑳](?<![\d①-⑳.,/:-].)(?![\d①-⑳]|[.,/:-][\d①-⑳])")
 _PILE = re.compile(r"[^\w\s]{64,}")
 
-_LAO_TONES = "\u0ec8\u0ec9\u0eca\u0ecb"
-_LAO_MARKS = f"\u0ebc\u0eb8\u0eb9\u0eb1\u0eb4\u0eb5\u0eb6\u0eb7\u0ebb\u0ecd{_LAO_TONES}\u0ecc"  # in standard order
-_LAO_STACK = re.compile(f"[{_LAO_MARKS}](?:[{_LAO_MARKS}]+(?:າ[{_LAO_TONES}]*)?|(?<=\u0ecd)າ[{_LAO_TONES}]*)")
+# The marks over and under a consonant, in standard order: ຼ, vowels, ໍ, tones, ໌.
+_LAO_MARKS = "\u0ebc\u0eb8\u0eb9\u0eb1\u0eb4\u0eb5\u0eb6\u0eb7\u0ebb\u0ecd\u0ec8\u0ec9\u0eca\u0ecb\u0ecc"
+_LAO_STACK = re.compile(f"[{_LAO_MARKS}]{{2,}}")
+_LAO_AM = re.compile("\u0ecd([\u0ec8-\u0ecc]*)າ([\u0ec8-\u0ecc]*)")  # ຳ in two parts, with tones on either
 _LAO_LIGATURES = (("ເເ", "ແ"), ("ຫນ", "ໜ"), ("ຫມ", "ໝ"), ("ຫລ", "ຫ\u0ebc"))
 
 
@@ -59,22 +59,24 @@ def _sort_marks(match: re.Match[str]) -> str:
     return "".join(char for _, run in runs for char in sorted(run, key=unicodedata.combining))
 
 
-@lru_cache(maxsize=1024)
-def _order_lao_stack(stack: str) -> str:
-    """Each mark over or under a consonant once, in standard order, and ໍ with າ as ຳ."""
-    is_am = "\u0ecd" in stack and "າ" in stack
-    marks, aa, rest = (stack.replace("\u0ecd", ""), "ຳ", "") if is_am else stack.partition("າ")
-    return "".join(mark for mark in _LAO_MARKS if mark in marks) + aa + rest
+def _order_lao_stack(match: re.Match[str]) -> str:
+    return "".join(sorted(set(match[0]), key=_LAO_MARKS.index))
 
 
-def _fold_once(text: str) -> str:
+def _fold_lao(text: str) -> str:
+    for spelling, ligature in _LAO_LIGATURES:
+        text = text.replace(spelling, ligature)
+    text = _LAO_STACK.sub(_order_lao_stack, text)
+    return _LAO_STACK.sub(_order_lao_stack, _LAO_AM.sub(r"\1\2ຳ", text)) if "\u0ecd" in text else text
+
+
+def _fold_unusual(text: str) -> str:
     text = text.translate(_CHARACTERS)
-    if not unicodedata.is_normalized("NFC", text):
-        text = unicodedata.normalize("NFC", _PILE.sub(_sort_marks, text))
-    if has_lao(text):
-        for spelling, ligature in _LAO_LIGATURES:
-            text = text.replace(spelling, ligature)
-        text = _LAO_STACK.sub(lambda match: _order_lao_stack(match[0]), text)
+    while True:  # Lao's order and Unicode's can each undo the other, where a foreign mark stands among Lao ones
+        if not unicodedata.is_normalized("NFC", text):
+            text = unicodedata.normalize("NFC", _PILE.sub(_sort_marks, text))
+        if not has_lao(text) or unicodedata.is_normalized("NFC", text := _fold_lao(text)):
+            break
     return _CIRCLED.sub(lambda match: str(int(unicodedata.numeric(match[0]))), settle_phrases(text))
 
 
@@ -82,7 +84,7 @@ def fold(text: str) -> str:
     """Fold width, case, Traditional script, invisible characters, digits, Lao spelling variants and white space."""
     text = text.replace("？", "?").replace("，", ",")  # most texts need nothing more
     if _UNUSUAL.search(text) or not _TRADITIONAL.isdisjoint(text):
-        text = _fold_once(text)
+        text = _fold_unusual(text)
     return " ".join(text.split()) if " " in text else text
 
 

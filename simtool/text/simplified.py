@@ -8,6 +8,7 @@ from simtool.text.tables import table_lines
 TRADITIONAL, SIMPLIFIED, UNDECIDED = table_lines("simplified-characters.txt")
 
 _UNDECIDED = re.compile(f"[{UNDECIDED}]")
+_BYLINE = re.compile(r"著(?!\w)")  # 鲁迅著
 _WINDOWS = (((2, 1), (1, 2), (0, 3)), ((1, 1), (0, 2)))  # reach before and from a character; longer phrases first
 
 
@@ -18,7 +19,6 @@ def _phrases() -> dict[str, str]:
 
 def _decide(match: re.Match[str]) -> str:
     phrases, text, at = _phrases(), match.string, match.start()
-    usual = phrases[match[0]]
     for windows in _WINDOWS:
         readings = [
             phrases[phrase][before]
@@ -26,10 +26,12 @@ def _decide(match: re.Match[str]) -> str:
             if before <= at <= len(text) - after and (phrase := text[at - before : at + after]) in phrases
         ]
         if readings:
-            return usual if usual in readings else readings[0]
-    return usual
+            return match[0] if match[0] in readings else readings[0]
+    return match[0] if _BYLINE.match(text, at) else phrases[match[0]]
 
 
 def settle_phrases(text: str) -> str:
     """Convert the characters that their neighbours decide (乾净 but 乾隆), in otherwise Simplified text."""
-    return _UNDECIDED.sub(_decide, text)
+    while (settled := _UNDECIDED.sub(_decide, text)) != text:  # a converted character is a new neighbour
+        text = settled
+    return text
