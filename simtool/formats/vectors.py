@@ -1,7 +1,9 @@
 """Word vectors on disk: word2vec's text and binary formats, and GloVe's, which has no header line."""
 
 import re
+import sys
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -10,7 +12,8 @@ from typing import BinaryIO
 import numpy as np
 
 from simtool.errors import SimtoolError
-from simtool.formats.streams import name_of, open_bytes, read_lines
+from simtool.formats.safe import whole_file
+from simtool.formats.streams import MAX_LINE_BYTES, name_of, open_bytes, read_lines
 
 MAX_WIDTH = 16_384
 _MAX_WORD_BYTES = 4096
@@ -49,15 +52,15 @@ def read_vectors(
         return True
 
     name = name_of(path)
-    with open_bytes(path) as stream:
-        if _is_binary(stream.peek(1 << 16)):
+    if _is_binary(path):
+        with open_bytes(path) as stream:
             count, width = map(int, stream.readline().split())
             _check_width(width, name)
             numbers = _join(islice(_binary_rows(stream, count, width, keep, name), limit))
-        else:
-            count, width, lines = _text_shape(read_lines(path), name)
-            _check_width(width, name)
-            numbers = _join(_parse(islice(_text_rows(lines, count, width, keep, name), limit), name))
+    else:
+        count, width, lines = _text_shape(read_lines(path), name)
+        _check_width(width, name)
+        numbers = _join(_parse(islice(_text_rows(lines, count, width, keep, name), limit), name))
     vectors = Vectors(list(words), np.frombuffer(numbers, "<f4").reshape(-1, width))
     finite = np.isfinite(vectors.matrix.sum(axis=1, dtype=np.float64))
     if not finite.all():
@@ -77,6 +80,12 @@ def write_vectors(stream: BinaryIO, vectors: Vectors) -> None:
         block = slice(start, start + _BLOCK)
         rows = zip(vectors.words[block], vectors.matrix[block].tolist(), strict=True)
         stream.write("".join([template % (word, *row) for word, row in rows]).encode())
+
+
+def save_vectors(path: Path | None, vectors: Vectors) -> None:
+    """Write a file that appears whole or not at all, or else to stdout."""
+    with whole_file(path) if path else nullcontext(sys.stdout.buffer) as stream:
+        write_vectors(stream, vectors)
 
 
 def _join(pieces: Iterable[bytes]) -> bytearray:
@@ -102,9 +111,12 @@ def _cut_off(name: str, found: int, count: int) -> SimtoolError:
     )
 
 
-def _is_binary(start: bytes) -> bool:
+def _is_binary(path: Path) -> bool:
     """Whether a header line is followed by something other than a word and printable fields."""
-    header, _, rest = start.partition(b"\n")
+    if str(path) == "-" or not Path(path).is_file():  # a pipe can be read only once, so it must hold text
+        return False
+    with open_bytes(path) as stream:
+        header, _, rest = stream.read(MAX_LINE_BYTES).partition(b"\n")
     shape = _HEADER.fullmatch(header.decode("latin-1"))
     if not shape or not rest.strip():
         return False
