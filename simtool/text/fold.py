@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 
-from simtool.text.script import has_lao
+from simtool.text.script import LAO, has_lao
 from simtool.text.simplified import SIMPLIFIED, TRADITIONAL, UNDECIDED, settle_phrases
 
 FOLD_VERSION = 1
@@ -16,6 +16,7 @@ _TRADITIONAL = frozenset(TRADITIONAL + UNDECIDED)
 _BLANK_MARKS = re.compile("[\u034f\u115f\u1160\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # A circled number becomes digits only where they cannot be read as part of another number.
 _CIRCLED = re.compile(r"[①-⑳](?<![\d①-⑳.,/:-].)(?![\d①-⑳]|[.,/:-][\d①-⑳])")
+_BESIDE_LAO = re.compile(f"[^{LAO}]+")  # Lao marks have an order of their own
 _PILE = re.compile(r"[^\w\s]{64,}")
 
 # The marks over and under a consonant, in standard order: ຼ, vowels, ໍ, tones, ໌.
@@ -72,11 +73,10 @@ def _fold_lao(text: str) -> str:
 
 def _fold_unusual(text: str) -> str:
     text = text.translate(_CHARACTERS)
-    while True:  # Lao's order and Unicode's can each undo the other, where a foreign mark stands among Lao ones
-        if not unicodedata.is_normalized("NFC", text):
-            text = unicodedata.normalize("NFC", _PILE.sub(_sort_marks, text))
-        if not has_lao(text) or unicodedata.is_normalized("NFC", text := _fold_lao(text)):
-            break
+    if not unicodedata.is_normalized("NFC", text):
+        text = _BESIDE_LAO.sub(lambda match: unicodedata.normalize("NFC", _PILE.sub(_sort_marks, match[0])), text)
+    if has_lao(text):
+        text = _fold_lao(text)
     return _CIRCLED.sub(lambda match: str(int(unicodedata.numeric(match[0]))), settle_phrases(text))
 
 

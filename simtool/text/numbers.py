@@ -24,13 +24,19 @@ _WORDS = (
     "四季 五花 五台山 三文鱼 五角星 二次元 十三香 四件套 双十[一二] 零[点件度分](?![0-9零一二三四五六七八九十])"
 ).split()
 _ENDS_IN_ONE = "[统唯万同单专逐之]"  # 统一个人信息 holds no 一个
+_ONE_APART = "(?<=[0-9百千万亿])一[天年月个次期斤晚样起直下共般定些]"  # 一万一天 is 10000 for one day
 # A run is taken whole, so that no part of a number is ever rewritten alone.
-_RUN = f"[0-9{_NUMERALS}](?:[0-9{_NUMERALS}]|[.,](?=[0-9])|点(?=[零〇一二三四五六七八九]++(?![十分刻点])))*+"
+_RUN = (
+    f"[0-9{_NUMERALS}](?:(?!{_ONE_APART})[0-9{_NUMERALS}]|[.,](?=[0-9])"
+    "|点(?=[零〇一二三四五六七八九]++(?![十分刻点])))*+"
+)
 _CANDIDATE = re.compile(
     f"(?=[0-9第周星礼负双乱{_NUMERALS}])(?:(?:{'|'.join(_WORDS)})(?![{_NUMERALS}])|(?<={_ENDS_IN_ONE})一(?![{_NUMERALS}])"
-    f"|(?P<before>第|周|星期|礼拜|(?<![0-9{_NUMERALS}])百分之|(?<![胜欺辜抱担背肩正])负)?(?P<run>{_RUN})"
+    f"|{_ONE_APART}|(?P<before>第|周|星期|礼拜|(?<![0-9{_NUMERALS}])百分之|(?<![胜欺辜抱担背肩正])负)?(?P<run>{_RUN})"
     f"(?=(?P<after>分之|几|{'|'.join(_MEASURES)})?))"
 )
+_AFTER_NUMBER = re.compile(f"(?<=[0-9{_NUMERALS}][.,])")
+_THOUSANDS = re.compile("[0-9],[0-9]{3}(?![0-9])")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?[万亿]?")
 _COEFFICIENT = re.compile(r"[0-9]+(?:\.[0-9]+)?|[零一二三四五六七八九](?:\.[零一二三四五六七八九]+)?")
 
@@ -82,10 +88,10 @@ def _rewrite(before: str | None, run: str, after: str | None) -> str:
         return unchanged
     if before == "百分之" and run == "百":
         return "100%"
-    if "," in run and not _GROUPED.fullmatch(run) and not before:  # a comma between two numbers
-        first, *others = run.split(",")
-        if all(len(part) != 3 or not part.isascii() for part in others):
-            return ",".join(_digits(part, False, None) or part for part in (first, *others))
+    if "," in run and not before and not _THOUSANDS.search(run):  # commas between numbers
+        parts = run.split(",")
+        rewritten = [_digits(part, False, None) or part for part in parts]
+        return run if rewritten == parts else ", ".join(rewritten)
     digits = _digits(run, bool(before or after), after)
     if digits is None:
         return unchanged
@@ -96,7 +102,9 @@ def _replace(match: re.Match[str]) -> str:
     before, run, after = match.groups()
     if run is None or match.string.endswith(("几", "数", "分之"), 0, match.start()):  # 几十万 is not 几100000
         return match[0]
-    return _rewrite(before, run, after)
+    text = _rewrite(before, run, after)
+    # The space keeps 三百,五百 from becoming one number.
+    return f" {text}" if text != match[0] and _AFTER_NUMBER.match(match.string, match.start()) else text
 
 
 def canonical_numbers(folded: str) -> str:
