@@ -1,0 +1,13 @@
+"""Default cuts, fitted to the built-in models by `python -m benchmarks.matching_quality --fit DATA`."""
+
+from simtool.errors import SimtoolError
+
+SEARCH_THRESHOLD = 0.5
+DEDUPE_THRESHOLD = 0.9
+MINE_THRESHOLD = 0.5
+MINE_MARGIN = 1.1
+
+
+def check_threshold(threshold: float) -> None:
+    if not 0 <= threshold <= 1:
+        raise SimtoolError(f"the threshold is {threshold:g}, but scores run from 0 to 1.")
