@@ -62,7 +62,7 @@ def read_vectors(
         _check_width(width, name)
         numbers = _join(_parse(islice(_text_rows(lines, count, width, keep, name), limit), name))
     vectors = Vectors(list(words), np.frombuffer(numbers, "<f4").reshape(-1, width))
-    finite = np.isfinite(vectors.matrix.sum(axis=1, dtype=np.float64))
+    finite = np.isfinite(vectors.matrix.min(axis=1)) & np.isfinite(vectors.matrix.max(axis=1))
     if not finite.all():
         word = vectors.words[finite.argmin()]
         raise SimtoolError(

@@ -27,8 +27,9 @@ def embed(lines: Iterable[str], options: EmbedOptions, lexicon: Sequence[Entry] 
             corpus = build_corpus(lines, Path(folder), options.min_count, options.seed)
             settings = options.settle(corpus.size)
             log.info(
-                f"{options.method}: {corpus.size:,} words, {len(corpus.words):,} distinct; "
-                f"{settings.epochs} epochs, window {settings.window}, sample {settings.sample:.2g}, rate {settings.rate}"
+                f"{options.method}: {corpus.size:,} words, {len(corpus.words):,} distinct; {settings.epochs} epochs, "
+                f"window {settings.window}, negatives {settings.negatives}, sample {settings.sample:.2g}, "
+                f"rate {settings.rate}"
             )
             with np.errstate(all="ignore"):
                 vectors = _train(options.method, corpus, settings, lexicon or ())

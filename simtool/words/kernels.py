@@ -43,7 +43,7 @@ def prefetch(matrix: np.ndarray, row: int) -> None:
     """Ask the processor for a row before it is needed. Training spends most of its time waiting for rows."""
     start = np.intp(matrix.ctypes.data) + row * matrix.strides[0]
     for address in range(start, start + matrix.strides[0], 64):
-        _prefetch_line(address)
+        _prefetch_line(address)  # type: ignore[call-arg]  # numba passes the first argument
 
 
 def side_by_side(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Result]:
