@@ -1,0 +1,1 @@
+"""Minimal pairs, made by rule from any Chinese text."""
