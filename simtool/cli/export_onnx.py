@@ -9,7 +9,7 @@ from simtool.terminal import log
 
 
 def export_onnx(
-    model: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="A model folder.")] = Path("model"),
+    model: Annotated[Path, typer.Argument(metavar="FOLDER", help="A model folder.")] = Path("model"),
     out: Annotated[Path, typer.Option(metavar="F", help="Where the export goes.")] = Path("model.onnx"),
     int8: Annotated[bool, typer.Option("--int8", help="A quarter of the size; compact also runs faster.")] = False,
     sample: Annotated[

@@ -20,7 +20,7 @@ def _print_fields(fields: dict[str, Any], indent: str = "") -> None:
 
 def info(
     model: Annotated[
-        str | None, typer.Argument(metavar="[M]", help="An .onnx file, a model folder, zh or zh-lo.")
+        str | None, typer.Argument(metavar="M", help="An .onnx file, a model folder, zh or zh-lo.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:

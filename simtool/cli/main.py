@@ -18,7 +18,7 @@ from simtool.terminal import log, printable
 # Each command is the function of the same name in the file of the same name.
 COMMANDS = {
     "Match": ("score", "search", "dedupe", "mine", "explain"),
-    "Train and judge": ("train", "eval", "export-onnx", "info", "split", "augment"),
+    "Train and judge": ("train", "eval", "export-onnx", "info", "split", "augment", "pair"),
     "Text and vectors": ("normalize", "segment", "decompose", "lexicon", "embed", "align"),
 }
 PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}

@@ -13,7 +13,7 @@ _INPUT = "Input"
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[FILE]...", show_default=False, help="Plain or gzipped files; '-' or none reads stdin."),
+    typer.Argument(metavar="FILE", show_default=False, help="Plain or gzipped files; '-' or none reads stdin."),
 ]
 Columns = Annotated[
     str | None,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 import shutil
 import zlib
@@ -60,7 +61,10 @@ def _card(path: Path, fields: dict[str, Any]) -> Card:
             f"{path} has format version {fields['format_version']}, and this simtool reads up to {FORMAT_VERSION}. "
             "Upgrade simtool."
         )
-    return Card(**fields)
+    card = Card(**fields)
+    if not (card.scale > 0 and math.isfinite(card.scale + card.offset) and card.languages in ("zh", "zh-lo")):
+        raise ValueError("its card has impossible values")
+    return card
 
 
 def _part_name(part: str, content: bytes) -> str:

@@ -68,7 +68,12 @@ class _Rewriter:
 
     def is_large(self, name: str) -> bool:
         weight = self.weights.get(name)
-        return weight is not None and weight.dtype == np.float32 and weight.ndim > 1 and weight.size >= _LARGE
+        return (
+            weight is not None
+            and weight.ndim > 1
+            and weight.dtype == np.float32
+            and weight.size >= max(_LARGE, 8 * len(weight))
+        )
 
     def integers(self, name: str, limit: int = 127) -> tuple[str, str]:
         """The names of a weight's int8 form and of its scales, which have the weight's number of axes."""

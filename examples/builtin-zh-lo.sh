@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Rebuilds the built-in `zh-lo` as WORK/zh-lo.onnx. It needs the bert and lao extras, and in practice a GPU.
+# Usage: examples/builtin-zh-lo.sh DATA [WORK]
+. "$(dirname "$0")/distilling.sh"
+
+pairs() {
+    for name in "$@"; do gzip -dc "$DATA/lo/$name.tsv.gz" | cut -f1,2; done
+}
+
+# The first 11,000 lines of the Lao text have Bible verses among them, which may not go into a built-in.
+lao() {
+    gzip -dc "$DATA/lo/text.txt.gz" | tail -n +11001
+}
+
+chinese() {
+    gzip -dc "$DATA"/zh/text/{news-titles,talks}.txt.gz
+    gzip -dc "$DATA"/zh/text/{clue,peoples-daily.segmented}.txt.gz | tr -d ' ' |
+        simtool segment --sentences --format lines | tr -d ' ' | LC_ALL=C awk 'length($0) >= 20 && length($0) <= 300'
+}
+
+# What LaBSE reads. Real Lao is scarce, so it stands several times and yields more spans.
+lessons() {
+    for _ in 1 2 3 4 5 6; do cut -f2 news.tsv && cut -f2 news.tsv interfaces.tsv && cat lao.txt; done
+    cut -f2 glosses.tsv | sample 0.6
+    cut -f2 words.tsv | sort -u
+    cut -f1 news.tsv news.tsv news.tsv interfaces.tsv words.tsv | uniq | sample 0.5
+    cat chinese.txt
+}
+
+keep news.tsv pairs news/train
+keep interfaces.tsv pairs interfaces
+keep names.tsv pairs dictionary-cldr
+keep words.tsv pairs dictionary-cldr dictionary-pivot
+keep lao.txt lao
+keep chinese.txt chinese
+keep glosses.tsv simtool pair news.tsv interfaces.tsv lao.txt chinese.txt --dictionary words.tsv --rows 100000
+keep lessons.txt lessons
+keep dev.tsv simtool augment --negatives 7 <(pairs news/dev)
+
+fit student --model compact news.tsv news.tsv news.tsv interfaces.tsv names.tsv glosses.tsv --dev dev.tsv \
+    --embeddings "$LABSE" --teacher "$LABSE" --text lessons.txt --spans 2 --epochs 16 --set patience=16 \
+    --set negatives=2 --set batch=1024 --set subwords=24000 --set width=256 --set vector=256 --set unit_dropout=0.05
+simtool export-onnx student --int8 --sample news.tsv --out zh-lo.onnx --force
