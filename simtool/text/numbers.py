@@ -15,14 +15,14 @@ _LONGEST = 40
 
 _NUMERALS = "零〇一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟"
 _MEASURES = (
-    "个 元 块 毛 角 分 年 月 日 号 天 周 岁 次 期 笔 张 位 名 人 件 条 只 本 台 部 辆 套 份 倍 折 级 层 楼 点 秒 小时 米 "
-    "公里 公斤 斤 克 吨 升 毫 厘米 寸 度 页 章 集 季 届 遍 种 家 杯 瓶 片 粒 颗 盒 包 箱 双 间 晚 星期 美元 欧元 港币 % g"
-).split()
+    "[个元块毛角分年月日号天周岁次期笔张位名人件条只本台部辆套份倍折级层楼点秒米斤克吨升毫寸度页章集季届遍种家杯瓶]",
+    "[片粒颗盒包箱双间晚%g]|小时|公里|公斤|厘米|星期|美元|欧元|港币",
+)
 _WORDS = (
-    "万一 十分(?!钟|之) 十足 十字 十全十美 一五一十 乱七八糟 七七八八 三三两两 千千万万 七上八下 三七粉 二百五(?![十元块]) 九九归一 "
-    "一[块点度分](?![钱钟半0-9二三四五六七八九十]) 一个人 一家人 一次性 一日游 一部分 二人转 三角(?!钱) 八角(?!钱) "
-    "四季 五花 五台山 三文鱼 五角星 二次元 十三香 四件套 双十[一二] 零[点件度分](?![0-9零一二三四五六七八九十])"
-).split()
+    "万一|十分(?!钟|之)|十足|十字|十全十美|一五一十|乱七八糟|七七八八|三三两两|千千万万|七上八下|三七粉|九九归一",
+    "二百五(?![十元块])|一[块点度分](?![钱钟半0-9二三四五六七八九十])|一个人|一家人|一次性|一日游|一部分|二人转",
+    "[三八]角(?!钱)|四季|五花|五台山|三文鱼|五角星|二次元|十三香|四件套|双十[一二]|零[点件度分](?![0-9])",
+)
 _ENDS_IN_ONE = "[统唯万同单专逐之]"  # 统一个人信息 holds no 一个
 _ONE_APART = "(?<=[0-9百千万亿])一[天年月个次期斤晚样起直下共般定些]"  # 一万一天 is 10000 for one day
 # A run is taken whole, so that no part of a number is ever rewritten alone.
@@ -69,7 +69,7 @@ def _digits(run: str, counts: bool, after: str | None) -> str | None:
     text = run.translate(_USUAL_FORMS)
     if text.isascii():
         return text
-    if len(run) == 1 and (not counts or run in "壹贰叁肆伍陆柒捌玖拾" and after != "元"):
+    if len(run) == 1 and (not counts or (run in "壹贰叁肆伍陆柒捌玖拾" and after != "元")):
         return None
     if len(text) > 1 and not text.strip(_DIGITS):  # read digit by digit: 二〇二四
         return text.translate(_PLAIN_DIGITS) if len(text) > 2 and "两" not in run else None

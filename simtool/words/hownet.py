@@ -52,7 +52,10 @@ def _from_library() -> Iterator[tuple[str, list[str]]]:
 
 
 def read_hownet(source: Path | str) -> dict[str, tuple[tuple[str, ...], ...]]:
-    """The distinct senses of each folded word, each as its sememes' Chinese names. The string `openhownet` asks the library."""
+    """The distinct senses of each folded word, each as its sememes' Chinese names.
+
+    The source is a file, or the string `openhownet` for the library.
+    """
     senses: dict[str, dict[frozenset[str], tuple[str, ...]]] = {}
     for word, sememes in _from_library() if source == LIBRARY else _from_file(Path(source)):
         if sememes and (folded := fold(word)):
