@@ -29,7 +29,8 @@ _TEXT_NAMES = (
 _CHINESE_TEXT_NAMES = ("句子", "文本", "问题", "问句", "标准问", "标准问题")
 ID_NAMES = ("id", "idx", "index", "编号", "序号")
 _LABEL_NAMES = ("label", "标签")
-_OTHER_NAMES = (*ID_NAMES, *_LABEL_NAMES, "score", "answer", "category", "答案", "回答", "回复", "类别", "分类", "备注")
+_NOT_TEXT_NAMES = (*ID_NAMES, "score", "category", "类别", "分类")
+_OTHER_NAMES = (*_NOT_TEXT_NAMES, *_LABEL_NAMES, "answer", "答案", "回答", "回复", "备注")
 
 _LAO = re.compile("[\u0e80-\u0eff]")
 _CHINESE_OR_LAO = re.compile("[\u0e80-\u0eff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
@@ -99,6 +100,8 @@ def is_header(fields: Sequence[str], columns: str | None, pairs: bool) -> bool:
         return False  # a row of data that happens to hold one of the names
     if len(fields) > 1 and ("label" in plain or _named_texts(fields, pairs=True)):
         return True
+    if any(len(field) > 40 or re.search("[。，？！]", field) for field in fields):
+        return False  # a sentence that happens to start with one
     beside = plain.intersection(_CHINESE_TEXT_NAMES) and plain.intersection(_OTHER_NAMES)
     return bool(beside or plain.intersection(_TEXT_NAMES)) and (not pairs or (bool(columns) and len(fields) > 1))
 
@@ -137,7 +140,7 @@ def choose_columns(
     if columns:
         given = _given_columns(columns, names, width, pairs)
         return tuple(given[:2]), given[2] if len(given) == 3 else None if label in given else label
-    among = [i for i in range(width) if i != label and not (plain and plain[i] in (*ID_NAMES, "score"))]
+    among = [i for i in range(width) if i != label and not (plain and plain[i] in _NOT_TEXT_NAMES)]
     texts: Sequence[int] = _named_texts(names or (), pairs)
     if row is None or len(row) < width:
         texts = texts or among[:2]  # no row of data, or one that is refused next

@@ -16,6 +16,8 @@ from simtool.formats.rows import Batch, Rows, read_pairs
 from simtool.terminal import log
 
 TOP_GRADE = 5
+_MANY = 20  # graded labels do not stay at 0 and 1 for this many rows
+_VERDICTS = {"yes", "no", "y", "n", "是", "否", "相似", "不相似", "匹配", "不匹配", "match", "mismatch"}
 _SCALES = "Labels are 0 or 1, true or false, soft (0 to 1) or graded (0 to 5)."
 
 
@@ -57,6 +59,11 @@ class _Numbers:
     def values(self) -> np.ndarray:
         self.parts = [np.concatenate(self.parts)]
         return self.parts[0]
+
+    def is_verdicts(self) -> bool:
+        """Whether it tells matches from non-matches in a way that is not read, so that they are not all matches."""
+        words = {text.strip().lower() for text in self.odd.values()}
+        return words <= _VERDICTS if words else set(np.unique(self.values())) <= {-1, 1}
 
     def shown(self, index: int) -> str:
         value = self.parts[0][index]
@@ -122,7 +129,7 @@ class _Collector:
             if scored is not None:
                 scores.extend(batch.column(scored))
         label = layout.label if layout.label is not None else _choose_label(layout, columns, extra)
-        if label is None and not unlabelled_are_matches:
+        if label is None and (not unlabelled_are_matches or any(map(_Numbers.is_verdicts, columns.values()))):
             raise SimtoolError(
                 f"{layout.source}: the labels are missing: no column beside the texts can be one. {_SCALES} "
                 "Add them, or name their column with --columns A,B,LABEL."
@@ -146,14 +153,15 @@ class _Collector:
 
 
 def _scale(files: Sequence[_File]) -> int:
-    """Graded labels must reach the middle of their scale: a stray 2 among 0s and 1s is a malformed row."""
+    """A 2, or a lone higher label among many 0s and 1s, is a malformed row and does not make the others graded."""
     values = [file.labels.values() for file in files]
     tops = [column[_in_range(column)].max(initial=0) for column in values]
-    if max(tops) < TOP_GRADE / 2:
+    others = sum(np.count_nonzero(_in_range(column) & (column != 0) & (column != 1)) for column in values)
+    if max(tops) < TOP_GRADE / 2 or (others == 1 and sum(map(len, values)) > _MANY):
         return 1
     graded = files[int(np.argmax(tops))].layout.source
     for file, column, top in zip(files, values, tops, strict=True):
-        if file.layout.label is None or (0 < top <= 1 and len(column) >= 20):
+        if file.layout.label is None or (0 < top <= 1 and len(column) >= _MANY):
             raise SimtoolError(
                 f"{graded} has graded labels (0 to 5), but those of {file.layout.source} end at 1. "
                 "Put them on one scale: divide the graded ones by 5."

@@ -6,7 +6,7 @@ Nothing after the first row has a say, so that a file and a slow pipe are read a
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from simtool.errors import SimtoolError
 from simtool.formats.columns import choose_columns, is_header, is_number
@@ -46,10 +46,13 @@ class Opening:
         self._blocks, self._refuse = blocks, refuse
         self._head = Block(1, [], {})
         self._next = 0  # the first line of the head that is not used up
+        self._top = 0  # and the first that could be a title
+        self._sure = False  # that no header is still to come
 
     def settle(self) -> Layout | None:
         """The layout, or None if there are no rows."""
-        while self._skip_empty():
+        while self._skip_empty(forget=True):
+            self._top = self._next
             found = self._head.faults.get(self._head.start + self._next) or self._layout()
             if isinstance(found, Layout):
                 return found
@@ -57,19 +60,15 @@ class Opening:
             self._next += 1
         return None
 
-    def remainder(self, layout: Layout) -> Iterator[Block]:
-        head = self._head.after(self._next)
-        yield head
-        unsure = layout.names is None and self.options.header is None and self.options.format is not Format.lines
-        if unsure and sum(bool(line.strip()) for line in head.lines[:100]) == 1:
-            # The one line that a pipe had sent is answered by now, and may turn out to be a title.
-            for block in self._blocks:
-                self._head += block
-                if header := self._find_header():
-                    raise self._error(header.start, "a header follows a title that was read as a row. Add --header.")
-                yield block
-                if any(map(str.strip, block.lines)):
-                    break
+    def remainder(self) -> Iterator[Block]:
+        yield self._head.after(self._next)
+        # The lines that a pipe has sent are answered by now, and may yet turn out to be titles.
+        while not self._sure and len(self._opening_lines()) <= _MAX_TITLES and (block := next(self._blocks, None)):
+            self._head += block
+            if header := self._find_header():
+                problem = "a header follows a title that was read as a row. Remove the title, or add --header."
+                raise self._error(header.start, problem)
+            yield block
         yield from self._blocks
 
     def _where(self, index: int) -> str:
@@ -93,9 +92,14 @@ class Opening:
             if head.lines[i].strip(padding).strip() or head.start + i in head.faults
         )
 
-    def _skip_empty(self) -> bool:
+    def _opening_lines(self) -> list[int]:
+        """Those of the lines at hand that could be titles or a header."""
+        return list(islice(self._filled(self._top), _MAX_TITLES + 1))
+
+    def _skip_empty(self, forget: bool = False) -> bool:
         while (index := next(self._filled(self._next), None)) is None:
-            self._head, self._next = self._head.after(len(self._head.lines)), 0
+            if forget:
+                self._head, self._next = self._head.after(len(self._head.lines)), 0
             if not self._read_more():
                 return False
         self._next = index
@@ -121,29 +125,44 @@ class Opening:
                 rows.append(row)
         return rows
 
-    def _is_title(self, index: int, separator: str) -> bool:
-        row = self._cut(index, separator)
-        return row is None or sum(bool(field.strip()) for field in row.fields) <= 1
+    def _is_lone(self, index: int, separator: str | None = None) -> bool:
+        """Whether a line has one field at most that is not empty: with this separator, or else with any."""
+        rows = [self._cut(index, separator)] if separator else self._readings(index)
+        return all(sum(bool(field.strip()) for field in row.fields) <= 1 for row in rows if row)
+
+    def _below_titles(self) -> list[int]:
+        """The opening lines from the first that has several fields."""
+        return list(dropwhile(self._is_lone, self._opening_lines()))
 
     def _find_header(self) -> _Row | None:
         """A row of known names among the lines at hand, with nothing but titles above it."""
-        if self.options.header is False:
-            return None
-        indices = list(islice(self._filled(self._next), _MAX_TITLES + 1))
+        indices = [] if self.options.header is False else self._opening_lines()
         for count, index in enumerate(indices):
             if self._head.start + index in self._head.faults:
                 break
             for row in self._readings(index):
                 if is_header(row.fields, self.options.columns, self.pairs) and all(
-                    self._is_title(above, row.separator) for above in indices[:count]
+                    self._is_lone(above, row.separator) for above in indices[:count]
                 ):
                     return row
+            if count and not self._is_lone(indices[count - 1]):
+                break  # only the line next to a header may be a title with a comma in it
+            if not self.pairs and is_header([self._head.lines[index]], self.options.columns, pairs=False):
+                break  # the header of a single column
         return None
+
+    def _wait(self, enough: Callable[[], object]) -> None:
+        while not enough() and len(self._opening_lines()) <= _MAX_TITLES and self._read_more():
+            pass
 
     def _first_row(self, index: int) -> _Row | None:
         rows = self._readings(index, wait=True)
-        if len(rows) > 1:  # a field that is a number shows which separator is real
+        if len(rows) > 1:  # a separator stands outside quotes
+            bare = re.sub(r'"[^"]*"', "", self._head.lines[index])
+            rows = [row for row in rows if row.separator in bare] or rows
+        if len(rows) > 1:  # and it sets a number apart; a decimal comma does too, but gives fewer fields
             rows = [row for row in rows if any(map(is_number, row.fields))]
+            rows = [row for row in rows if len(row.fields) == max(len(other.fields) for other in rows)]
             if len(rows) != 1:
                 raise self._error(
                     index, "both commas and semicolons could separate the fields. Add a header, or quote the texts."
@@ -153,9 +172,11 @@ class Opening:
     def _layout(self) -> Layout | str:
         """The layout that the next line begins, or why that line is malformed."""
         line, format = self._head.lines[self._next].strip(), self.options.format
+        self._sure = format in (Format.lines, Format.jsonl)
         if format is Format.jsonl or (format is None and re.match(r'\{\s*"', line)):
             if value := parse_object(line):
                 row = [as_text(item) if not isinstance(item, list | dict) else "0" for item in value.values()]
+                self._sure = True
                 return self._build(Format.jsonl, "", list(value), row, None)
             if format or "\t" not in line:
                 return "the line is not one JSON object. Mend it, or name another --format."
@@ -165,17 +186,19 @@ class Opening:
             if self.pairs:
                 raise SimtoolError("--format lines gives one text a row, and this command needs two. Try tsv or csv.")
             return self._lines_layout()
+        if self.options.header:  # the line after a header is not answered before it comes, so waiting is free
+            self._wait(lambda: (self._below_titles() if self.pairs else self._opening_lines())[1:])
+        elif self.pairs and not self._readings(self._next, wait=True):
+            self._wait(self._below_titles)
         if header := self._find_header():
+            self._sure = True
             return self._table_layout(header, headed=True)
         return self._pairs_layout() if self.pairs else self._texts_layout()
 
     def _pairs_layout(self) -> Layout | str:
-        if row := self._first_row(self._next):
+        below = self._below_titles() if self.options.header and not self._readings(self._next) else []
+        if row := self._first_row(below[0] if below else self._next):
             return self._table_layout(row, headed=bool(self.options.header))
-        below = self._wait_below_titles()
-        header = self._find_header() or (self._first_row(below) if self.options.header and below else None)
-        if header:
-            return self._table_layout(header, headed=True)
         line = self._head.lines[self._next].strip()
         seen = next((f"'{mark}' is not a separator. " for mark in ("|", "，", "；", " ") if mark in line), "")
         return (
@@ -183,20 +206,8 @@ class Opening:
             "and close any quote. If this is a title above a header, add --header."
         )
 
-    def _wait_below_titles(self) -> int | None:
-        """The first line with several fields, if only titles stand above it."""
-        while True:
-            indices = list(islice(self._filled(self._next), _MAX_TITLES + 1))
-            below = next(filter(self._readings, indices), None)
-            if below is not None or len(indices) > _MAX_TITLES or not self._read_more():
-                return below
-
     def _texts_layout(self) -> Layout | str:
         options, line = self.options, self._head.lines[self._next]
-        if options.header and not self._readings(self._next) and not is_header([line], options.columns, False):
-            self._wait_below_titles()
-            if header := self._find_header():
-                return self._table_layout(header, headed=True)
         flagged = options.format or options.header or (options.columns or "1").strip() != "1"
         if (flagged or "\t" in line) and (row := self._first_row(self._next)):
             return self._table_layout(row, headed=bool(options.header))

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any
 
 from simtool.formats.layout import Layout
@@ -41,14 +41,13 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _transposed(rows: list[list[str]], width: int) -> list[list[str]]:
-    cells = list(chain.from_iterable(rows))
+def _columns(cells: list[str], width: int) -> list[list[str]]:
     return [cells[i::width] for i in range(width)]
 
 
 def _table(rows: Iterable[tuple[int, str, list[str]]], layout: Layout, faults: dict[int, str]) -> Records:
     """Check rows one by one: drop the empty ones, and refuse those of another width."""
-    numbers, records, kept = [], [], []
+    numbers, records, cells = [], [], []
     for number, record, fields in rows:
         if number in faults or not "".join(fields).strip():
             continue
@@ -63,18 +62,34 @@ def _table(rows: Iterable[tuple[int, str, list[str]]], layout: Layout, faults: d
             continue
         numbers.append(number)
         records.append(record.rsplit(layout.separator, spare)[0] if spare else record)
-        kept.append(fields[: layout.width] if spare else fields)
-    return Records(numbers, records, _transposed(kept, layout.width), faults)
+        cells += fields[: layout.width]
+    return Records(numbers, records, _columns(cells, layout.width), faults)
+
+
+def _regular(block: Block, layout: Layout) -> Records | None:
+    """All rows at once, if each is one line of the right width with a first text."""
+    lines, separator, cells = block.lines, layout.separator, []
+    if block.faults or len(separator) > 1:
+        return None
+    joined = separator.join(lines)
+    if layout.format is Format.csv and '"' in joined:
+        try:
+            for fields in csv.reader(lines, delimiter=separator, strict=True):
+                if len(fields) != layout.width:
+                    return None
+                cells += fields
+        except csv.Error:
+            return None
+    elif set(map(str.count, lines, repeat(separator))) == {layout.width - 1}:
+        cells = joined.split(separator)
+    columns = _columns(cells, layout.width)
+    if len(cells) != len(lines) * layout.width or not all(map(str.strip, columns[layout.texts[0]])):
+        return None
+    return Records(range(block.start, block.start + len(lines)), lines, columns)
 
 
 def _unquoted(block: Block, layout: Layout) -> Records:
-    lines, separator, width = block.lines, layout.separator, layout.width
-    if not block.faults and len(separator) == 1 and set(map(str.count, lines, repeat(separator))) == {width - 1}:
-        cells = separator.join(lines).split(separator)
-        columns = [cells[i::width] for i in range(width)]
-        if all(map(str.strip, columns[layout.texts[0]])):
-            return Records(range(block.start, block.start + len(lines)), lines, columns)
-    rows = ((number, line, line.split(separator)) for number, line in enumerate(lines, block.start))
+    rows = ((number, line, line.split(layout.separator)) for number, line in enumerate(block.lines, block.start))
     return _table(rows, layout, block.faults)
 
 
@@ -160,7 +175,9 @@ def parse_blocks(blocks: Iterable[Block], layout: Layout) -> Iterator[Records]:
             yield _whole_lines(block)
         elif layout.format is Format.jsonl:
             yield _objects(block, layout)
-        elif layout.format is Format.tsv or not (unclosed or '"' in "".join(block.lines)):
+        elif not unclosed and (regular := _regular(block, layout)):
+            yield regular
+        elif layout.format is Format.tsv:
             yield _unquoted(block, layout)
         else:
             records, rest = _quoted(unclosed + block if unclosed else block, layout, final=False)

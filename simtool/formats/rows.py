@@ -133,7 +133,7 @@ class Rows:
             blocks = read_blocks(path, self.options.encoding)
             opening = Opening(name_of(path), blocks, self.options, self._pairs, self.refuse)
             if layout := opening.settle():
-                yield layout, parse_blocks(opening.remainder(layout), layout)
+                yield layout, parse_blocks(opening.remainder(), layout)
 
     def _sound_rows(self, records: Records, layout: Layout) -> Iterator[Batch]:
         batch = Batch(layout, records.records, records.columns, [layout.source] * len(records.records), records.numbers)

@@ -22,10 +22,12 @@ TOO_LONG = "the line is over 1 MiB. Shorten it, or check that the file is text w
 _CHUNK_BYTES = 1 << 20
 _BLOCK_LINES = 1 << 14
 _BUSY_BYTES = 4096  # a writer that sent this much at once is copying a file, not waiting for an answer
+_EVIDENCE_BYTES = 4096
 _UNDECODED = "\udcff"  # a lone surrogate, which no codec yields for valid input
 _WIDE_BYTE = re.compile(rb"[\x80-\xff]")
-# Two GBK characters are often valid UTF-8 by chance, so the evidence runs to the end of a line with three.
-_EVIDENCE = re.compile(rb"(?s).*?[\x80-\xff]{6}[^\r\n]*|.*")
+# A short line of GBK can be valid UTF-8 by chance, so the detector sees what is at hand. But it sees nothing after
+# a line with two three-byte characters, since one damaged row further on would make it rule out UTF-8.
+_EVIDENCE = re.compile(rb"(?s).*?(?:[\xe0-\xef][\x80-\xbf]{2}){2}[^\r\n]*|.*")
 
 codecs.register_error("simtool.mark", lambda error: (_UNDECODED, cast(UnicodeDecodeError, error).end))
 
@@ -94,7 +96,7 @@ def _chunks(path: Path | str) -> Iterator[bytes]:
 def _detect(data: bytes) -> str:
     import chardet
 
-    evidence = _EVIDENCE.findall(data[:4096])[0]
+    evidence = next(_EVIDENCE.finditer(data[:_EVIDENCE_BYTES]))[0]
     found = chardet.detect(
         evidence, include_encodings=["utf-8", "utf-8-sig", "utf-16", "gb18030"], no_match_encoding="gb18030"
     )
@@ -121,7 +123,7 @@ def _decode(path: Path | str, encoding: str | None) -> Iterator[tuple[str, str]]
         start = next(_WIDE_BYTE.finditer(data)).start()
         yield data[:start].decode("ascii"), "ascii"
         data = data[start:]
-        while len(data) < 4096 and not re.search(rb"[\r\n]", data) and (more := next(chunks, b"")):
+        while len(data) < _EVIDENCE_BYTES and not re.search(rb"[\r\n]", data) and (more := next(chunks, b"")):
             data += more
         encoding = _detect(data)
     _check_encoding(encoding)

@@ -14,8 +14,8 @@ _SAMPLE_LINES = 200
 _WORD_NAMES = ("word", "words", "term", "stopword", "stopwords", "词", "词语", "单词", "词汇", "词条", "停用词")
 _LANGUAGE_NAMES = ("zh", "lo", "en", "chinese", "lao", "english", "中文", "汉语", "老挝语", "老挝文", "英文", "英语")
 _SIDE_NAMES = (*_WORD_NAMES, *_LANGUAGE_NAMES, "word1", "word2", "translation", "synonym", "译文", "翻译", "同义词")
-# jieba's `word freq tag`. Without a count, a tag must follow a wide character, so that `deep net` stays a phrase.
-_JIEBA_TAIL = re.compile(r" +[0-9]+( +[a-zA-Z]{1,6})?$|(?<=[^\x00-\x7f]) +[a-z]{1,3}$")
+# jieba's `word freq tag`. With no count, an ASCII word takes only a common tag, so that `deep net` stays a phrase.
+_JIEBA_TAIL = re.compile(r" ([0-9]+( [a-zA-Z]{1,6})?|n[rstz]?|vn?|eng)$|(?<=[^\x00-\x7f]) [a-z]{1,3}$")
 
 
 def _separator(sample: Sequence[str]) -> str | None:
@@ -75,7 +75,7 @@ def read_words(path: Path, encoding: str | None = None) -> list[str]:
         if only_titles and len(words) < 3 and named and len(fields) > 1 and not any(map(is_number, fields)):
             words, column = [], named[0]
         elif len(fields) == 1 and not column:
-            words.append(_JIEBA_TAIL.sub("", " ".join(fields[0].split(" "))))
+            words.append(_JIEBA_TAIL.sub("", re.sub(" +", " ", fields[0])))
         else:
             words += [field for field in fields[column:] if field][:1]
         only_titles &= len(fields) == 1

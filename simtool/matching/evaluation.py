@@ -93,7 +93,8 @@ def _groups(pairs: LabelledPairs) -> dict[str, list[int]]:
 def _run(model: str | None, pairs: LabelledPairs, device: str, threads: int | None) -> tuple[System, dict[int, str]]:
     """A model's scores, not yet measured, and the rows that it refuses."""
     scorer = load_scorer(model, device=device, threads=threads, first_pair=(pairs.first[0], pairs.second[0]))
-    scores, refused = np.zeros(len(pairs)), {}
+    scores = np.zeros(len(pairs))
+    refused: dict[int, str] = {}
     with progress("Scoring", len(pairs)) as advance:
         for start in range(0, len(pairs), _STEP):
             part = slice(start, start + _STEP)

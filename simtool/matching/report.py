@@ -41,7 +41,7 @@ def _histogram(system: System, matches: np.ndarray) -> Chart:
     edges = np.linspace(*span, _BINS + 1).round(10)
     sides = [np.histogram(system.scores[side], edges)[0] for side in (~matches, matches)]
     step = max(1, np.max(sides) / 5)
-    unit = 10 ** math.floor(math.log10(step))
+    unit = max(1, 10 ** math.floor(math.log10(step)) // 5)  # so that the five ticks are round numbers
     chart = Chart("Scores", "score", "rows", span, 5 * unit * math.ceil(step / unit))
     width = edges[1] - edges[0]
     for counts, shift, name, colour in zip(
