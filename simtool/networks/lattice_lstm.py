@@ -1,4 +1,4 @@
-"""The Lattice LSTM with senses, for a whole batch at once: equations 1 to 14 of 融合多粒度信息和外部知识的短文本匹配模型.
+"""The Lattice LSTM with senses, for a whole batch at once: equations 1 to 14 of the paper in docs/lattice.md.
 
 A word's cell needs only the state at its first character and the vector of its last. So it is computed at the step
 where the word starts, and its share of equation 14 waits in a rolling window for the step where it ends.
