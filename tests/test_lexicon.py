@@ -64,6 +64,7 @@ def test_hownet_files(tmp_path, content):
         (read_lexicon, "word\tcount\tsenses\n", "no words"),
         (read_hownet, "苹果\t水果\n香蕉\n", "line 2"),
         (read_hownet, "苹果\t2\n", "line 1"),
+        (read_hownet, "苹果\t水果\t已核对\n", "line 1"),
         (read_hownet, "", "no senses"),
     ],
 )

@@ -45,7 +45,7 @@ def read_lexicon(path: Path, encoding: str | None = None) -> list[Entry]:
                 f"{name_of(path)}, line {number}: a lexicon's rows are a word, a whole number and senses, "
                 "with tabs between them. Make one with: simtool lexicon"
             )
-        sememes = (tuple(sense.split()) for sense in senses.split(" | "))
+        sememes = (tuple(sense.split()) for sense in re.split(r"\s\|\s", senses))
         entries.append(Entry(word, int(count or 1), tuple(filter(None, sememes))))
     if not entries:
         raise SimtoolError(f"{name_of(path)}: the lexicon has no words. Make one with: simtool lexicon")

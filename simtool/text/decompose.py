@@ -42,9 +42,9 @@ def read_stroke_table(path: Path) -> dict[str, list[str]]:
     heading = next((at for at, (_, fields) in enumerate(rows[:3]) if len(fields[0]) == 1), 0)
     table = {}
     for number, (char, *fields) in rows[heading:]:
-        if len(char) != 1 or not fields:
+        if len(char) != 1 or len(fields) != 1:
             raise SimtoolError(f"{name_of(path)}, line {number}: each line needs one character, a tab and its strokes.")
-        table[char] = re.findall(r"[^\s,，、]+", " ".join(fields))
+        table[char] = re.findall(r"[^\s,，、]+", fields[0])
     if not table:
         raise SimtoolError(
             f"{name_of(path)}: the table is empty. Each line needs one character, a tab and its strokes."
@@ -85,7 +85,7 @@ def phonemes(word: str) -> list[str]:
     from pypinyin.contrib.tone_convert import to_finals, to_initials
 
     found = []
-    readings = lazy_pinyin(word, Style.TONE3, errors=list, neutral_tone_with_five=True)
+    readings = lazy_pinyin(word, Style.TONE3, errors=list, neutral_tone_with_five=True)  # type: ignore[arg-type]
     for char, reading in zip(word, readings, strict=True):
         if reading in {char, f"{char}5"}:
             found.append(char)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from simtool.formats.lexicon import Entry
-from simtool.text.fold import fold_all
+from simtool.text.fold import fold, fold_all
 from simtool.text.lao_words import CLUSTER, cut_lao
 from simtool.text.lattice import WordMatcher
 from simtool.text.negation import is_negator
@@ -51,7 +51,7 @@ class Segmenter:
         lexicon: Sequence[Entry] = (),
     ) -> None:
         self._unit = Unit(unit)
-        self._lexicon = lexicon
+        self._lexicon = [entry._replace(word=word) for entry in lexicon if (word := fold(entry.word))]
         self._words = frozenset(fold_all(words))
         self._stop_words = frozenset(word for word in fold_all(stop_words) if not is_negator(word))
 
@@ -71,14 +71,15 @@ class Segmenter:
 
     @cached_property
     def _whole_words(self) -> WordMatcher | None:
-        beyond_jieba = [entry.word for entry in self._lexicon if len(self._cut_words(entry.word)) > 1]
-        words = [*self._words, *(word for word in beyond_jieba if not (word.isalpha() and has_chinese(word)))]
+        """The user's words, and the lexicon's words that jieba cannot learn, such as Lao ones."""
+        mixed = (word for word, _, _ in self._lexicon if not (word.isalpha() and has_chinese(word)))
+        words = [*self._words, *(word for word in mixed if len(self._cut_words(word)) > 1)]
         return WordMatcher(words) if words else None
 
     def _cut_words(self, text: str) -> list[str]:
         if not _HINT.search(text):
             return self._cut_chinese(text)
-        tokens = []
+        tokens: list[str] = []
         for place, piece in enumerate(_NOT_FOR_JIEBA.split(text)):
             if place % 2:
                 tokens += cut_lao(piece) if has_lao(piece) else [piece]

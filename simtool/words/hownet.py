@@ -26,9 +26,9 @@ def _from_file(path: Path) -> Iterator[tuple[str, list[str]]]:
             continue
         if row := _GLOSSARY_ROW.fullmatch(" ".join(" ".join(fields).split())):
             yield row["word"], _DEFINED_SEMEME.findall(row["definition"])
-        elif len(fields) > 1 and not fields[1].isdecimal():
-            sememes = " ".join(fields[1:])
-            yield fields[0], _DEFINED_SEMEME.findall(sememes) or re.findall(r"[^\s,;，]+", sememes)
+        elif len(fields) == 2 and not fields[1].isdecimal():
+            word, sememes = fields
+            yield word, _DEFINED_SEMEME.findall(sememes) or re.findall(r"[^\s,;，]+", sememes)
         else:
             raise SimtoolError(
                 f"{name_of(path)}, line {number}: this is not a HowNet sense. "
