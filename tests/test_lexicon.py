@@ -57,6 +57,11 @@ def test_hownet_files(tmp_path, content):
     assert read_hownet(tmp_path / "hownet") == {"苹果": APPLE}
 
 
+def test_a_role_in_the_glossary_is_a_sememe(tmp_path):
+    (tmp_path / "glossary").write_text("被    \tPREP \t{agent}\n", "utf-8")
+    assert read_hownet(tmp_path / "glossary") == {"被": (("agent",),)}
+
+
 @pytest.mark.parametrize(
     ("read", "content", "message"),
     [

@@ -14,8 +14,13 @@ from simtool.text.fold import fold
 LIBRARY = "openhownet"
 
 _DEFINED_SEMEME = re.compile(r'\|([^\s,;:|{}()"]+)')  # the Chinese name in `human|人`
-_GLOSSARY_ROW = re.compile(r"(?P<word>.+?)\s+[A-Z]+\s+(?P<definition>\S*\|.*)")
+_GLOSSARY_ROW = re.compile(r"(?P<word>.+?)\s+[A-Z]+\s+(?P<definition>(?:\{|\S*\|).*)")
 _SEMEME_NAMES = {"sememe", "sememes", "sense", "senses", "definition", "def", "义原"}
+
+
+def _sememes(definition: str) -> list[str]:
+    """Plain lists have no English names, and the glossary's roles, such as {agent}, no Chinese ones."""
+    return _DEFINED_SEMEME.findall(definition) or re.findall(r"[^\s,;，{}]+", definition)
 
 
 def _from_file(path: Path) -> Iterator[tuple[str, list[str]]]:
@@ -25,10 +30,9 @@ def _from_file(path: Path) -> Iterator[tuple[str, list[str]]]:
         if number <= header:
             continue
         if row := _GLOSSARY_ROW.fullmatch(" ".join(" ".join(fields).split())):
-            yield row["word"], _DEFINED_SEMEME.findall(row["definition"])
+            yield row["word"], _sememes(row["definition"])
         elif len(fields) == 2 and not fields[1].isdecimal():
-            word, sememes = fields
-            yield word, _DEFINED_SEMEME.findall(sememes) or re.findall(r"[^\s,;，]+", sememes)
+            yield fields[0], _sememes(fields[1])
         else:
             raise SimtoolError(
                 f"{name_of(path)}, line {number}: this is not a HowNet sense. "
