@@ -7,12 +7,14 @@ Fit:    python -m benchmarks.matching_quality --fit DATA    (prints the lines of
 import argparse
 import tempfile
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 import simtool
 from benchmarks.harness import Bench
+from benchmarks.peers import LABSE, MINILM
 from simtool.matching import thresholds
 from simtool.matching.dedupe import find_duplicates
 from simtool.matching.mine import find_translations, margin_pairs, one_to_one
@@ -20,9 +22,8 @@ from simtool.matching.search import Searcher
 from simtool.matching.shortlist import rounded
 from simtool.scoring.scorer import Scorer
 
-MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LABSE = "sentence-transformers/LaBSE"
-_DEDUPE_PRECISION = 0.975  # on the choosing data, to leave room over 0.95 on new data
+_SEARCH_TOP = 0.915  # on the choosing data, to leave room over 0.90 on new data
+_DEDUPE_PRECISION = 0.975  # likewise over 0.95
 _MINE_PRECISION = 0.96  # likewise over 0.90: in a larger pile a sentence has more rivals
 _MARGINS = np.arange(0.9, 2, 0.01)
 
@@ -55,10 +56,14 @@ class Faq:
         truth = np.array([numbers[first] for first, _ in matches])
         return Faq(list(numbers), [second for _, second in matches], truth, left)
 
-    def answers(self, scorer: Scorer, entries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each query's best entry among some, and its score."""
-        hits = Searcher([self.entries[entry] for entry in entries], scorer).search(self.queries, threshold=0)
-        return entries[[found[0].row for found in hits]], np.array([found[0].score for found in hits])
+    def answers(
+        self, scorer: Scorer, entries: np.ndarray, threshold: float = 0, nearness: float = thresholds.SEARCH_NEARNESS
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's best entry among some, and its score; or -1 and 0."""
+        searcher = Searcher([self.entries[entry] for entry in entries], scorer, nearness=nearness)
+        hits = searcher.search(self.queries, threshold=threshold)
+        best = [(entries[found[0].row], found[0].score) if found else (-1, 0) for found in hits]
+        return np.array([entry for entry, _ in best]), np.array([score for _, score in best])
 
 
 def _search(bench: Bench, scorer: Scorer) -> None:
@@ -66,13 +71,14 @@ def _search(bench: Bench, scorer: Scorer) -> None:
     entries, queries = _peer_vectors(MINILM, faq.entries, faq.queries)
     cosines = queries @ entries.T
     top = (faq.answers(scorer, np.arange(len(entries)))[0] == faq.truth).mean()
+    default = (faq.answers(scorer, np.arange(len(entries)), thresholds.SEARCH_THRESHOLD)[0] == faq.truth).mean()
     print(
-        f"search, covid/dev, {len(entries)} entries and {len(queries)} queries: top-1 {top:.3f}; "
+        f"search, covid/dev, {len(entries)} entries and {len(queries)} queries: top-1 {top:.3f} "
+        f"({default:.3f} are answered rightly at the default threshold); "
         f"MiniLM {(cosines.argmax(1) == faq.truth).mean():.3f}"
     )
-    found, scores = faq.answers(scorer, faq.left)
-    orphan, answered = ~np.isin(faq.truth, faq.left), scores >= thresholds.SEARCH_THRESHOLD
-    right = (answered & (found == faq.truth)).sum()
+    found = faq.answers(scorer, faq.left, thresholds.SEARCH_THRESHOLD)[0]
+    orphan, answered, right = ~np.isin(faq.truth, faq.left), found >= 0, (found == faq.truth).sum()
     peer_scores, peer_right = cosines[:, faq.left].max(1), faq.left[cosines[:, faq.left].argmax(1)] == faq.truth
     cut = np.sort(peer_scores[peer_right])[-min(right, peer_right.sum())]
     print(
@@ -87,7 +93,7 @@ def _shortlist(bench: Bench, scorer: Scorer, size: int, count: int) -> None:
     corpus = list(dict.fromkeys(text for row in _rows(bench, "zh/lcqmc/train") for text in row[:2]))[:size]
     known = set(corpus)
     queries = [second for _, second, _ in _rows(bench, "zh/lcqmc/dev") if second not in known][:count]
-    hits = Searcher(corpus, scorer).search(queries)
+    hits = Searcher(corpus, scorer, nearness=0).search(queries)
     best = np.array([scorer.judge([query] * len(corpus), corpus)[0].max() for query in queries])
     answered = best >= thresholds.SEARCH_THRESHOLD
     kept = np.array([found[0].score if found else 0 for found in hits])[answered] >= best[answered] - 0.0002
@@ -160,12 +166,22 @@ def run(bench: Bench, corpus: int = 100_000, queries: int = 100) -> None:
     _shortlist(bench, zh, corpus, queries)
 
 
-def _fit_search(rows: list[list[str]], scorer: Scorer) -> float:
-    """The cut, not under a match's 0.5, that gives the most right answers less wrong ones, in FAQs of a usual size."""
+def _fit_nearness(faqs: list[Faq], scorer: Scorer) -> float:
+    """The least weight that ranks well enough, or else the best. With 0, answers are in the order of their scores."""
+    tops = {}
+    for weight in (0, 5, 10, 20):
+        right = [faq.answers(scorer, np.arange(len(faq.entries)), 0, weight)[0] == faq.truth for faq in faqs]
+        tops[weight] = np.concatenate(right).mean()
+        if tops[weight] >= _SEARCH_TOP:
+            break
+    return max(tops, key=tops.__getitem__)
+
+
+def _fit_search(faqs: list[Faq], scorer: Scorer, nearness: float) -> float:
+    """The cut, not under a match's 0.5, that gives the most right answers less wrong ones."""
     gains, scores = [], []
-    for start in range(0, len(rows) - 1000, 2000):
-        faq = Faq.of(rows[start : start + 2000])
-        found, found_scores = faq.answers(scorer, faq.left)
+    for faq in faqs:
+        found, found_scores = faq.answers(scorer, faq.left, 0.5, nearness)
         gains += np.where(found == faq.truth, 1, -1).tolist()
         scores += found_scores.tolist()
     return max(np.arange(50, 100, 5) / 100, key=lambda cut: np.array(gains)[np.array(scores) >= cut].sum())
@@ -178,22 +194,28 @@ def _fit_dedupe(rows: list[list[str]], scorer: Scorer) -> float:
     return max(cuts, key=lambda cut: min(labels[scores >= cut].mean(), _DEDUPE_PRECISION))
 
 
-def _fit_mine(rows: list[list[str]], scorer: Scorer) -> float:
-    """The margin with the best recall among those that are precise enough, over several shuffles."""
-    results = []
+def _fit_mine(rows: list[list[str]], scorer: Scorer) -> tuple[float, float]:
+    """The threshold and margin with the best recall among those that are precise enough, over several shuffles."""
+    cuts, results = list(product(np.arange(5, 10) / 10, _MARGINS)), []
     for piles in (Piles.of(rows, seed) for seed in range(8)):
-        found = find_translations(piles.zh, piles.lo, scorer, margin=_MARGINS[0])
-        results.append([piles.judge([pair[:2] for pair in found if pair.margin >= cut]) for cut in _MARGINS])
+        found = find_translations(piles.zh, piles.lo, scorer, *cuts[0])
+        passing = ([pair[:2] for pair in found if pair.score >= cut and pair.margin >= margin] for cut, margin in cuts)
+        results.append(list(map(piles.judge, passing)))
     precision, recall = np.mean(results, 0).T
-    return _MARGINS[np.lexsort((recall, np.minimum(precision, _MINE_PRECISION)))[-1]]
+    return cuts[np.lexsort((recall, np.minimum(precision, _MINE_PRECISION)))[-1]]
 
 
 def fit(bench: Bench) -> None:
     """Print the default cuts, chosen on covid/train and lo/news/dev."""
     covid, zh = _rows(bench, "zh/covid/train"), simtool.load("zh")
-    print(f"SEARCH_THRESHOLD = {_fit_search(covid, zh):g}")
+    faqs = [Faq.of(covid[start : start + 2000]) for start in range(0, len(covid) - 1000, 2000)]  # of a usual size
+    nearness = _fit_nearness(faqs, zh)
+    print(f"SEARCH_THRESHOLD = {_fit_search(faqs, zh, nearness):g}")
+    print(f"SEARCH_NEARNESS = {nearness:.1f}")
     print(f"DEDUPE_THRESHOLD = {_fit_dedupe(covid, zh):g}")
-    print(f"MINE_MARGIN = {_fit_mine(_rows(bench, 'lo/news/dev'), simtool.load('zh-lo')):.2f}")
+    threshold, margin = _fit_mine(_rows(bench, "lo/news/dev"), simtool.load("zh-lo"))
+    print(f"MINE_THRESHOLD = {threshold:g}")
+    print(f"MINE_MARGIN = {margin:.2f}")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import typer
 
 from simtool.cli import options
 from simtool.formats.options import Format, ReadOptions
-from simtool.matching.thresholds import SEARCH_THRESHOLD
+from simtool.matching.thresholds import SEARCH_NEARNESS, SEARCH_THRESHOLD
 
 _INPUT = "Input"
 
@@ -25,6 +25,9 @@ def search(
     candidates: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Judge the N nearest texts; by default 32 to 256, as needed.")
     ] = None,
+    nearness: Annotated[
+        float, typer.Option(metavar="W", help="Rank by the score's log-odds plus W times the vectors' cosine.")
+    ] = SEARCH_NEARNESS,
     model: options.Model = None,
     device: options.Device = options.AUTO,
     threads: options.Threads = None,
@@ -72,6 +75,7 @@ def search(
         threshold=threshold,
         index=index,
         candidates=candidates,
+        nearness=nearness,
         device=device,
         threads=threads,
     )

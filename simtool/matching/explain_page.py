@@ -7,6 +7,7 @@ _STYLE = """
 .score { font-size: 1.3rem; }
 .spans { font-size: 1.5rem; line-height: 2.1; white-space: pre-wrap; }
 .spans span, .key { padding: .1em .15em; margin-right: 2px; border-radius: 4px; }
+.key { color: var(--ink); }
 .raises { background: color-mix(in srgb, var(--match) var(--strength, 35%), transparent); }
 .lowers { background: color-mix(in srgb, var(--other) var(--strength, 35%), transparent);
   text-decoration: underline wavy var(--other) 1px; text-underline-offset: .3em; }

@@ -10,8 +10,8 @@ from simtool.errors import SimtoolError
 from simtool.formats.joined import JoinedWriter
 from simtool.formats.rows import Batch, Rows
 from simtool.matching.index import open_shortlist
-from simtool.matching.shortlist import embed, shortlister
-from simtool.matching.thresholds import SEARCH_THRESHOLD, check_threshold
+from simtool.matching.shortlist import Neighbours, embed, shortlister
+from simtool.matching.thresholds import SEARCH_NEARNESS, SEARCH_THRESHOLD, check_threshold
 from simtool.scoring.loading import ModelName, load_scorer
 from simtool.scoring.rules import LAO_REFUSED, distinct
 from simtool.scoring.scorer import Scorer
@@ -38,7 +38,7 @@ class Searcher:
     """A corpus, ready for queries. `index` is a file that keeps its vectors between runs.
 
     Candidates are judged from the nearest on, for as long as some come close to the best. With `candidates`, just so
-    many are judged for every query.
+    many are judged for every query. Answers are ranked by their score's log-odds, plus `nearness` times their cosine.
     """
 
     def __init__(
@@ -48,8 +48,12 @@ class Searcher:
         *,
         index: Path | None = None,
         candidates: int | None = None,
+        nearness: float = SEARCH_NEARNESS,
         threads: int | None = None,
     ) -> None:
+        if not 0 <= nearness < np.inf:
+            raise SimtoolError(f"the nearness is {nearness:g}. Give a weight of 0 or more, such as 10.")
+        self._nearness = nearness
         self._scorer, self._model, self._candidates = scorer, shortlister(scorer, threads), candidates
         texts, numbers = distinct(fold_all(corpus))
         self._shortlist = open_shortlist(texts, self._model, index, _PROBES, threads)
@@ -77,22 +81,23 @@ class Searcher:
         hits, refusals, step = [], {}, max(1, _PAIRS // depth)
         for start in range(0, len(folded), step):
             part = folded[start : start + step]
-            candidates = self._shortlisted(part, depth)
+            candidates, cosines = self._shortlisted(part, depth)
             scores, refused = self._score(np.array(part, object), candidates, top, threshold)
             refusals |= {start + query: reason for query, reason in refused.items()}
-            best = (-scores).argsort(axis=1, kind="stable")[:, :top]
+            merit = np.log(_odds(scores.clip(0) + 1e-5)) + self._nearness * cosines.clip(-1, 1)
+            best = np.where(scores >= threshold, -merit, np.inf).argsort(axis=1, kind="stable")[:, :top]
             texts, scores = np.take_along_axis(candidates, best, 1), np.take_along_axis(scores, best, 1)
             hits += [self._hits(*found, top, threshold) for found in zip(texts.tolist(), scores.tolist(), strict=True)]
         order = numbers.tolist()
         return [hits[query] for query in order], {row: refusals[q] for row, q in enumerate(order) if q in refusals}
 
-    def _shortlisted(self, queries: list[str], depth: int) -> np.ndarray:
-        vectors = embed(self._model, queries)
-        candidates = self._shortlist.nearest(vectors, depth).rows
-        for query, row in zip(queries, candidates, strict=True):  # many texts can share the vector of an equal one
-            if (equal := self._numbers.get(query)) is not None:
-                row[:] = [equal, *row[row != equal][: depth - 1]]
-        return candidates
+    def _shortlisted(self, queries: list[str], depth: int) -> Neighbours:
+        found = self._shortlist.nearest(embed(self._model, queries), depth)
+        for query, rows, cosines in zip(queries, *found, strict=True):
+            if (equal := self._numbers.get(query)) is not None:  # it leads, however many texts share its vector
+                others = np.flatnonzero(rows != equal)[: depth - 1]
+                rows[:], cosines[:] = [equal, *rows[others]], [1, *cosines[others]]
+        return found
 
     def _score(
         self, queries: np.ndarray, candidates: np.ndarray, top: int, threshold: float
@@ -151,6 +156,7 @@ def search_rows(
     threshold: float = SEARCH_THRESHOLD,
     index: Path | None = None,
     candidates: int | None = None,
+    nearness: float = SEARCH_NEARNESS,
     device: str = "auto",
     threads: int | None = None,
 ) -> None:
@@ -163,7 +169,9 @@ def search_rows(
     scorer = load_scorer(model, device=device, threads=threads, first_pair=first)
     entries = _readable(corpus, entries, scorer)
     corpus.report_skipped()
-    searcher = Searcher(entries.texts[0], scorer, index=index, candidates=candidates, threads=threads)
+    searcher = Searcher(
+        entries.texts[0], scorer, index=index, candidates=candidates, nearness=nearness, threads=threads
+    )
     if queries.layout:
         writer = JoinedWriter(out, queries.layout, entries.layout, "match")
         while batch:

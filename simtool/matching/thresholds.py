@@ -3,6 +3,7 @@
 from simtool.errors import SimtoolError
 
 SEARCH_THRESHOLD = 0.5
+SEARCH_NEARNESS = 0.0  # the weight of the cosine beside the log-odds of the score, when answers are ranked
 DEDUPE_THRESHOLD = 0.9
 MINE_THRESHOLD = 0.5
 MINE_MARGIN = 1.1

@@ -21,7 +21,7 @@ _BLOCK = 4096  # rows that are compared with each other exactly, before the kept
 _PROBES = 12
 _ROUNDS = (1, 2, 4, 8)  # the candidates of a row that are judged by the end of each round
 _FLOOR = 0.5  # texts with a lower cosine are not judged
-_PROMISE = 0.25  # a row goes on to its next round only if a candidate has had this share of the threshold
+_PROMISE = 0.8  # a row goes on to its next round only if a candidate has had this share of the threshold
 _NONE = -1
 
 
