@@ -29,8 +29,12 @@ def _from_cilin(lines: list[tuple[int, re.Match[str] | None]], name: str) -> lis
 
 def _from_list(rows: list[tuple[int, list[str]]], name: str) -> list[list[str]]:
     for index, (_, fields) in enumerate(rows[: _MOST_TITLES + 1]):
-        if len(fields) > 1 and all(_COLUMN_NAME.fullmatch(plain_name(field)) for field in fields[:2]):
-            rows = rows[index + 1 :]
+        named = {place for place, field in enumerate(fields) if _COLUMN_NAME.fullmatch(plain_name(field))}
+        if len(named) > 1:
+            others = set(range(len(fields))) - named
+            rows = [
+                (n, [word for place, word in enumerate(row) if place not in others]) for n, row in rows[index + 1 :]
+            ]
             break
     groups = [[word for word in fields if word and not is_number(word)] for _, fields in rows]
     for (number, _), group in zip(rows, groups, strict=True):

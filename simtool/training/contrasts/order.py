@@ -49,6 +49,13 @@ def _phrases(sentence: Sentence) -> Iterator[_Phrase]:
                 yield _Phrase(tag, sentence.text[start:end], (start, end), tokens[0][0], tokens[-1][0])
 
 
+def _trimmed(sentence: Sentence, left: _Phrase, right: _Phrase) -> _Phrase:
+    """The right phrase, or just its first word if that is the left one's like: 美元兑人民币汇率."""
+    word, _, start, end = sentence.tokens[right.first]
+    head = right._replace(text=word, span=(start, end), last=right.first)
+    return head if _same_class(left, head) else right
+
+
 def _neighbours(sentence: Sentence) -> Iterator[tuple[_Phrase, list[Token], _Phrase]]:
     """Each phrase with the next one of its sort, if that is near, and the tokens between them."""
     phrases = list(_phrases(sentence))
@@ -58,7 +65,7 @@ def _neighbours(sentence: Sentence) -> Iterator[tuple[_Phrase, list[Token], _Phr
                 if 0 < right.span[0] - left.span[1] <= _FARTHEST and not (
                     left.text in right.text or right.text in left.text
                 ):
-                    yield left, sentence.tokens[left.last + 1 : right.first], right
+                    yield left, sentence.tokens[left.last + 1 : right.first], _trimmed(sentence, left, right)
                 break
 
 

@@ -1,6 +1,7 @@
 """Edits of numbers: another value or unit, or the same value written in another way."""
 
 import re
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -39,9 +40,9 @@ _ONE_COUNTS = {
 _NOT_NUMBERS = re.compile("十分(?!钟)|[一二三四五六七八九十]+分之|二次元|三星|一天到晚|一年四季|一周年|两[点分]")
 _HIGHEST = {"月": 12, "号": 31, "日": 31, "点": 12, "折": 9, "年级": 6, "%": 100, "星": 5}
 _UNIT_CLASSES = (
-    "天 周 个月 年 小时 分钟", "元 美元 欧元 万元", "斤 公斤 克 吨", "米 厘米 公里 毫米", "毫升 升", "毫克 克", "瓶 箱 杯", "片 盒",
-)  # fmt: skip
-_OTHER_UNITS = {unit: units.split() for units in _UNIT_CLASSES for unit in units.split()}
+    "天 周 个月 年 小时 分钟,元 美元 欧元 万元,斤 公斤 克 吨,米 厘米 公里 毫米,毫升 升,毫克 克,瓶 箱 杯,片 盒"
+)
+_OTHER_UNITS = {unit: units.split() for units in _UNIT_CLASSES.split(",") for unit in units.split()}
 _SAME_UNITS = {
     "元": ("块", "块钱"), "块钱": ("元", "块"), "公斤": ("千克", "kg"), "千克": ("公斤",), "公里": ("千米", "km"),
     "千米": ("公里",), "厘米": ("公分", "cm"), "毫升": ("ml",), "小时": ("个小时", "个钟头"), "个小时": ("小时",),
@@ -139,7 +140,7 @@ def swap_numbers(sentence: Sentence, rng: Random) -> str | None:
     found = _quantities(sentence)
     spans = [
         (one.match.span("run"), other.match.span("run"))
-        for one, other in zip(found, found[1:], strict=False)
+        for one, other in pairwise(found)
         if one.digits != other.digits
         and len(between := sentence.text[one.match.end() : other.match.start()]) <= 4
         and not _JOINED.search(between)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from simtool.text.segment import Segmenter
-from simtool.training.contrasts.tables import entities
+from simtool.training.contrasts.tables import entities, opposites
 
 # H a person or an animal, L a place, T a time, K another name, N a noun, V a verb, A an adjective,
 # D an adverb, M a number, P punctuation, O anything else.
@@ -14,15 +14,20 @@ _UNIVERSAL = {"NOUN": "N", "X": "N", "PROPN": "K", "VERB": "V", "ADJ": "A", "ADV
 _SORTS = {"person": "H", "place": "L", "time": "T", "thing": "N"}
 _MISTAGGED = {
     "H": "我 你 您 他 她 我们 你们 他们 她们 别人 对方 朋友 父母 家人 男生 女生 男人 女人 男孩 女孩 好友 用户 领导",
-    "T": "现在 最近 目前 刚才 周一 周二 周三 周四 周五 周六 周日 星期一 星期二 星期三 星期四 星期五 星期六 星期天 星期日",
-    "N": "东西 包裹 快递 服务 包装 物流 套餐 订单 账号 帐号 贷款 预约 通知 提醒 申请表 保险 设备 记录 作业 信 锁 药 票 画",
-    "V": "用 续费 提额 绑定 解绑 下单 到账 开通 扣款 打电话 借钱 还钱 登录 充电 逾期 查询 审核 申请 设置 联系",
+    "T": "现在 最近 目前 刚才 周一 周二 周三 周四 周五 周六 周日 "
+    "星期一 星期二 星期三 星期四 星期五 星期六 星期天 星期日",
+    "N": "东西 包裹 快递 服务 包装 物流 套餐 订单 账号 帐号 贷款 预约 通知 保险 设备 记录 作业 信 锁 药 票",
+    "V": "用 兑 换 转 飞 传 欠 寄 借 "
+    "续费 提额 绑定 解绑 下单 到账 开通 扣款 打电话 借钱 还钱 登录 充电 逾期 查询 审核 申请 设置 联系",
     "A": "开心 满意 好看 好用 好吃 喜欢 失望 舒服 方便 实惠 划算 清晰 正常 合适 准时 安全 贵 热 快 多 差",
-    "O": "是 有 没有 没 不能 不会 不想 不是 不要 不用 无法 想 要 需要 想要 请 请问 让 使 到 来 去 求 说 时候 时 么 么办 "
-    "吗 啥 咋 个 些 人 事 样 后 前 下 上 中 里 哪 回事 意思 一下 有没有 是不是 是否 办 怎么办 成 给 还有 没法",
+    "O": "是 有 没有 没 不能 不会 不想 不是 不要 不用 无法 想 要 需要 想要 请 请问 让 使 到 来 去 求 说 "
+    "时候 时 么 吗 啥 咋 个 些 人 事 样 后 前 下 上 中 里 哪 "
+    "回事 意思 一下 有没有 是不是 是否 办 怎么办 成 给 还有 没法",
 }
 _FIXED = {word: tag for tag, words in _MISTAGGED.items() for word in words.split()}
 _VERBS_BEFORE_THINGS = "吃喝买看打坐去学踢弹养穿戴"  # jieba has words such as 吃螃蟹
+_NEGATED_VERBS = "吃喝买卖看听做睡收发开关带放给交付借写学"  # and such as 不吃, or the 没收 of 没收到
+_GLUED = "兑换转飞到比给和跟与要能是"  # and it guesses words such as 美元兑
 _MOST_TOKENS = 4  # in one word of a table
 
 
@@ -43,6 +48,10 @@ def _retag(word: str, universal: str) -> tuple[tuple[str, str], ...]:
     sorts = entities().sorts
     if word[0] in _VERBS_BEFORE_THINGS and len(word) > 2 and word not in sorts and word[1:] in sorts:
         return (word[0], "V"), *_retag(word[1:], "NOUN")
+    if len(word) > 2 and word[-1] in _GLUED and word not in sorts and (word[:-1] in sorts or word[:-1] in opposites()):
+        return *_retag(word[:-1], universal), *_retag(word[-1], "ADP")
+    if len(word) == 2 and word[0] in "不没" and word[1] in _NEGATED_VERBS:
+        return (word[0], "O"), (word[1], "V")
     return ((word, _SORTS.get(sorts.get(word, "")) or _FIXED.get(word) or _UNIVERSAL.get(universal, "O")),)
 
 

@@ -12,6 +12,7 @@ _CLAUSE_END = re.compile("[,。?!;、 ]")
 _YES_OR_NO = re.compile(r"[吗嘛]|(?<![什怎那这多要])么$|是否|能否|可否|(.)[不没]\1|[不没]有?$")
 _PREDICATE = re.compile("会|能|可以|有|是|要|好吗|行吗")
 _A_NOT_A = re.compile(r"(..?)[不没]\1")
+_STUTTER = re.compile("[不没未别](?:有|要)?[不没未别]")
 _EITHER = re.compile("还是|或")
 
 
@@ -24,7 +25,7 @@ def negate(sentence: Sentence, rng: Random) -> str | None:
         if _YES_OR_NO.search(head + rest) and (_PREDICATE.search(head) or not _PREDICATE.search(rest)):
             continue
         edited = sentence.replaced(start, end, new)
-        if abs(negations(edited) - negations(text)) == 1:
+        if abs(negations(edited) - negations(text)) == 1 and not _STUTTER.search(edited):
             return edited
     return None
 
