@@ -12,7 +12,8 @@ FOLD_VERSION = 1
 
 _PLAIN = r" -@\[-~、。《》“”‘’—【】"
 _UNUSUAL = re.compile(f"[^{_PLAIN}\u4e00-\u9fff]")
-_TRADITIONAL = frozenset(TRADITIONAL + UNDECIDED)
+# Only those that _UNUSUAL lets by: a class that goes past U+FFFF is searched range by range.
+_TRADITIONAL = re.compile("[" + "".join(char for char in TRADITIONAL + UNDECIDED if char <= "\u9fff") + "]")
 _BLANK_MARKS = re.compile("[\u034f\u115f\u1160\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # A circled number becomes digits only where they cannot be read as part of another number.
 _CIRCLED = re.compile(r"[①-⑳](?<![\d①-⑳.,/:-].)(?![\d①-⑳]|[.,/:-][\d①-⑳])")
@@ -83,7 +84,7 @@ def _fold_unusual(text: str) -> str:
 def fold(text: str) -> str:
     """Fold width, case, Traditional script, invisible characters, digits, Lao spelling variants and white space."""
     text = text.replace("？", "?").replace("，", ",")  # most texts need nothing more
-    if _UNUSUAL.search(text) or not _TRADITIONAL.isdisjoint(text):
+    if _UNUSUAL.search(text) or _TRADITIONAL.search(text):
         text = _fold_unusual(text)
     return " ".join(text.split()) if " " in text else text
 

@@ -14,7 +14,7 @@ from simtool.text.fold import fold
 LIBRARY = "openhownet"
 
 _DEFINED_SEMEME = re.compile(r'\|([^\s,;:|{}()"]+)')  # the Chinese name in `human|人`
-_GLOSSARY_ROW = re.compile(r"(?P<word>.+?)\s+[A-Z]+\s+(?P<definition>(?:\{|\S*\|).*)")
+_GLOSSARY_ROW = re.compile(r"(?P<word>.+?)\s+[A-Z]+\s+(?P<definition>(?:\{|\S*\|).*|[a-z]+)")
 _SEMEME_NAMES = {"sememe", "sememes", "sense", "senses", "definition", "def", "义原"}
 
 
