@@ -62,7 +62,8 @@ SHAPES = {
     "padded title": "三月导出,,\n,,\ntext_a,text_b,label\n怎么还款,如何还钱,1\n密码忘了,今天下雨,0\n",
     "stray last tab": "怎么还款\t如何还钱\n密码忘了\t今天下雨\t\n",
     "double pipe": "a-01||怎么还款||如何还钱||5\na-02||密码忘了||今天下雨||0\n",
-    "json": '{"id": 7, "sentence1": "怎么还款", "sentence2": "如何还钱"}\n{"sentence2": "今天下雨", "sentence1": "密码忘了"}\n',
+    "json": '{"id": 7, "sentence1": "怎么还款", "sentence2": "如何还钱"}\n'
+    '{"sentence2": "今天下雨", "sentence1": "密码忘了"}\n',
     "json with other keys": '{"x": "怎么还款", "y": "如何还钱", "n": [1]}\n {"x": "密码忘了", "y": "今天下雨"} \n',
 }
 

@@ -57,6 +57,7 @@ def eval(
     from simtool.matching.report import report as render
     from simtool.matching.requirements import Requirement
     from simtool.matching.summary import print_summary
+    from simtool.scoring.loading import choose_model
 
     if model and scores:
         context.fail("Give --model or --scores, not both. To compare them, give the model as --baseline.")
@@ -66,7 +67,7 @@ def eval(
         context.fail("--model, --baseline and --scores cannot be empty.")
     gates = [Requirement.parse(text, has_baseline=bool(baseline), has_groups=bool(by)) for text in require or ()]
     paths = options.inputs(context, files)
-    check_outputs([report], [*paths, *(Path(name) for name in (model, baseline) if name)])
+    check_outputs([report], [*paths, *(Path(choose_model(name)) for name in (model, baseline))])
     reading = ReadOptions(columns, format, header, encoding, on_error)
     pairs = read_labelled(paths, reading, soft=False, column=by, scores=scores, scored=not scores)
     result = evaluate(pairs, model, baseline=baseline, threshold=threshold, seed=seed, device=device, threads=threads)

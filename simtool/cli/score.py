@@ -42,13 +42,14 @@ def score(
     from simtool.formats.rows import read_pairs
     from simtool.formats.safe import whole_file
     from simtool.matching.score import score
+    from simtool.scoring.loading import choose_model, locate
 
     if threshold is not None and not 0 <= threshold <= 1:
         context.fail(f"--threshold is {threshold:g}, but scores run from 0 to 1.")
     if threshold is None and (matches or dropped):
         threshold = 0.5
     paths = options.inputs(context, files)
-    check_outputs([dropped], [*paths, Path(model)] if model else paths)
+    check_outputs([dropped], [*paths, locate(choose_model(model))])
     rows = read_pairs(paths, ReadOptions(columns, format, header, encoding, on_error))
     with whole_file(dropped) if dropped else nullcontext() as rest:
         score(rows, sys.stdout.buffer, model, threshold=threshold, dropped=rest, device=device, threads=threads)

@@ -16,6 +16,7 @@ from simtool.formats.rows import Batch, Rows, read_pairs
 from simtool.terminal import log
 
 TOP_GRADE = 5
+_MAX_SHARED = 1 << 21
 _MANY = 20  # graded labels do not stay at 0 and 1 for this many rows
 _VERDICTS = {"yes", "no", "y", "n", "是", "否", "相似", "不相似", "匹配", "不匹配", "match", "mismatch"}
 _SCALES = "Labels are 0 or 1, true or false, soft (0 to 1) or graded (0 to 5)."
@@ -111,6 +112,7 @@ class _Collector:
         self.values: list[str] = []
         self.numbers: list[np.ndarray] = []
         self.batches: list[Batch] = []
+        self._seen: dict[str, str] = {}
 
     def read(self, layout: Layout, batches: Iterable[Batch], unlabelled_are_matches: bool) -> _File:
         extra = layout.find(self.column, "--by or --group") if self.column else None
@@ -140,14 +142,20 @@ class _Collector:
         soft = layout.label is None and bool(np.all(values <= 1) and np.any(values % 1))
         return _File(replace(layout, label=label), labels, None if scored is None else scores, soft)
 
+    def _shared(self, texts: list[str]) -> list[str]:
+        """Texts recur from row to row, so equal ones are made one string."""
+        texts[:] = map(self._seen.setdefault, texts, texts)
+        return texts
+
     def _add(self, batch: Batch, extra: int | None) -> None:
         first, second = batch.texts
-        self.first += first
-        self.second += second
+        if len(self._seen) > _MAX_SHARED:
+            self._seen.clear()
+        self.first += self._shared(first)
+        self.second += self._shared(second)
         self.numbers.append(np.asarray(batch.numbers, np.uint32))
         if extra is not None:
-            shared: dict[str, str] = {}  # one string for each value, not for each row
-            self.values += [shared.setdefault(value, value) for value in batch.column(extra)]
+            self.values += self._shared(batch.column(extra))
         if self.keep_rows:
             self.batches.append(batch)
 
