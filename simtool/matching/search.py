@@ -20,7 +20,7 @@ from simtool.text.script import has_lao, language
 
 CANDIDATES = 256  # the most that are judged for a query. In a corpus of no more texts, all are.
 _FIRST_ROUND = 32
-_CONTENDER = 0.1  # a text contends if it has this share of the odds that an answer needs
+_CONTENDER = 0.2  # a text contends if it has this share of the odds that an answer needs
 _PROBES = 96
 _PAIRS = 1 << 18  # candidates held at a time
 
@@ -78,7 +78,8 @@ class Searcher:
         if not depth:
             return [[] for _ in queries], {}
         folded, numbers = distinct(fold_all(queries))
-        hits, refusals, step = [], {}, max(1, _PAIRS // depth)
+        hits, step = [], max(1, _PAIRS // depth)
+        refusals: dict[int, str] = {}
         for start in range(0, len(folded), step):
             part = folded[start : start + step]
             candidates, cosines = self._shortlisted(part, depth)
@@ -103,7 +104,8 @@ class Searcher:
         self, queries: np.ndarray, candidates: np.ndarray, top: int, threshold: float
     ) -> tuple[np.ndarray, dict[int, str]]:
         """Scores in the shape of `candidates`, with -1 for those that were not judged."""
-        scores, refusals = np.full(candidates.shape, -1.0), {}
+        scores = np.full(candidates.shape, -1.0)
+        refusals: dict[int, str] = {}
         depth, active = candidates.shape[1], np.flatnonzero(queries != "")
         everything = self._candidates or len(self._texts) <= CANDIDATES
         start, end = 0, depth if everything else min(depth, max(_FIRST_ROUND, 2 * top))

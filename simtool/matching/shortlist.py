@@ -113,7 +113,7 @@ class _InvertedFile:
         count = len(vectors) // _CELL
         means = faiss.Kmeans(vectors.shape[1], count, niter=5, int_centroids=True, min_points_per_centroid=1)
         means.train(vectors[np.random.default_rng(0).choice(len(vectors), 24 * count, replace=False)].astype("f"))
-        return means.centroids.astype(np.int8)
+        return np.asarray(means.centroids, np.int8)
 
     def _crowding(self) -> float:
         """The size of the cell that a usual vector is in."""

@@ -193,7 +193,8 @@ class Twins:
             hopeful = (best >= _PROMISE * self._threshold) | (end == 1) | (entries[active] < _BLOCK)
             active = active[(best < self._threshold) & hopeful]
         matches = scores >= self._threshold
-        first, matched = (np.arange(len(entries)), matches.argmax(1)), matches.any(1)
+        first = np.arange(len(entries)), matches.argmax(1)
+        matched = matches[first]
         np.frombuffer(self._twins, np.int64)[entries] = np.where(matched, candidates.rows[first], _NONE)
         np.frombuffer(self._scores)[entries] = scores[first]
         return matched
