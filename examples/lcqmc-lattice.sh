@@ -24,5 +24,6 @@ run no-lattice "${characters[@]}" --model lattice --set lattice=off
 run no-attention "${lattice[@]}" --set attention=off
 run mean-only "${lattice[@]}" --set pooling=mean
 run max-only "${lattice[@]}" --set pooling=max
+run no-exact "${lattice[@]}" --set exact=off
 run as-printed "${lattice[@]}" --set fusion=attended --set exact=off
 table accuracy

@@ -26,7 +26,6 @@ _TAG_ROWS = {tag: row for row, tag in enumerate(TAGS)}
 _WEIGHTED_TAGS = ("NOUN", "VERB", "ADJ")
 _PIECE = 25  # units; a longer word is read in pieces, so that it does not widen all the others
 _LONGEST_PART = 12  # characters or Lao clusters, of a known word inside an unknown one
-_WIDEST_KERNEL = _PIECE
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,8 @@ class CrosslingualSettings(SegmentedSettings):
     def kernels(self, side: str) -> list[int]:
         text = getattr(self, f"{side}_kernels")
         sizes = [int(size) if size.strip().isdecimal() else 0 for size in text.split(",")]
-        if not all(1 <= size <= _WIDEST_KERNEL for size in sizes):
-            raise SimtoolError(f"{side}_kernels={text}: give widths from 1 to {_WIDEST_KERNEL}, such as 4,5,6.")
+        if not all(1 <= size <= _PIECE for size in sizes):
+            raise SimtoolError(f"{side}_kernels={text}: give widths from 1 to {_PIECE}, such as 4,5,6.")
         return sizes
 
 
@@ -96,7 +95,6 @@ class CrosslingualFeatures(SegmentedFeatures[CrosslingualSettings]):
         "zh_pieces": ("zh_pieces", None),  # the number of its word, then its units
         "lo_pieces": ("lo_pieces", None),
     }
-    POSITIONS = 4096
 
     def __init__(self, settings: CrosslingualSettings, state: State) -> None:
         super().__init__(settings, state)
@@ -114,6 +112,8 @@ class CrosslingualFeatures(SegmentedFeatures[CrosslingualSettings]):
 
     @classmethod
     def learn(cls, settings: CrosslingualSettings, material: Material) -> State:
+        if material.previous and settings.vectors == "frozen":  # a new word could learn no vector
+            return material.previous
         state = cls.inherited(material)
         reader, counted = cls(settings, state), {side: Counter[tuple[str, str]]() for side in SIDES}
         for text in material.texts:

@@ -29,4 +29,3 @@ class ESIMSettings(MatcherSettings, UnitSettings):
 
 class ESIMFeatures(SegmentedFeatures[ESIMSettings]):
     SETTINGS = ESIMSettings
-    POSITIONS = 1024

@@ -1,7 +1,7 @@
 """Inputs of `lattice`: the characters, and flat lists of the words and senses that start at each step."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -57,7 +57,6 @@ class LatticeFeatures(SegmentedFeatures[LatticeSettings]):
         "host_steps": ("length", None),  # unfinished texts; the first word and their number; likewise the senses
         "host_window": ("window",),  # only its length counts: how many steps ahead a word can end
     }
-    POSITIONS = 1024
 
     def __init__(self, settings: LatticeSettings, state: State) -> None:
         super().__init__(settings, state)
@@ -86,7 +85,7 @@ class LatticeFeatures(SegmentedFeatures[LatticeSettings]):
         state = super().learn(settings, material)
         lexicon = dict(state.get("lexicon", ()))
         if settings.lattice:
-            own = Material(material.texts, state["words"], state["stop_words"], material.lexicon, {}, material.previous)
+            own = replace(material, words=state["words"], stop_words=state["stop_words"])
             for word, count in _sense_counts(settings, own).items():
                 if 2 <= len(word) <= settings.longest_word:
                     lexicon.setdefault(word, count)

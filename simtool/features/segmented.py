@@ -60,6 +60,7 @@ class SegmentedFeatures(Features[S]):
 
     RESOURCES: ClassVar[tuple[str, ...]] = ("words", "stop_words")
     AXES: ClassVar = {"tokens": ("pairs", None, "length", None)}
+    POSITIONS = 1024
 
     def __init__(self, settings: S, state: State) -> None:
         super().__init__(settings, state)

@@ -29,7 +29,6 @@ def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 class SSEFeatures(SegmentedFeatures[SSESettings]):
     SETTINGS = SSESettings
     AXES: ClassVar = SegmentedFeatures.AXES | {"likeness": ("pairs", None)}
-    POSITIONS = 1024
 
     def collate(self, encoded: Encoded, a: np.ndarray, b: np.ndarray) -> Arrays:
         arrays = super().collate(encoded, a, b)

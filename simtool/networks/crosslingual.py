@@ -82,12 +82,11 @@ class Crosslingual(FloatNetwork):
             Table(features.vocabularies[side].size, settings.dim, settings.token_dropout) for side in SIDES
         ).requires_grad_(settings.vectors != "frozen")
         shapes = [Morphology(settings, side, features.units.size) for side in SIDES if settings.morphology != "none"]
-        self.shapes, shape_width = nn.ModuleList(shapes), max((shape.width for shape in shapes), default=0)
-        self.shape_width = shape_width
+        self.shapes, self.shape_width = nn.ModuleList(shapes), max((shape.width for shape in shapes), default=0)
         self.tags = Table(len(TAGS), _TAG_WIDTH) if settings.pos else None
         shares = torch.tensor([features.state["tag_shares"][side] for side in SIDES])
         self.register_buffer("tag_shares", shares, persistent=False)
-        inputs = settings.dim + shape_width + _TAG_WIDTH * settings.pos + settings.pos_weights
+        inputs = settings.dim + self.shape_width + _TAG_WIDTH * settings.pos + settings.pos_weights
         self.context = Recurrent(inputs, settings.hidden)
         self.local = Window(inputs, settings.filters, _KERNEL) if settings.cnn else None
         width = (self.context.width + settings.filters * settings.cnn) * (4 if settings.attention else 1)
