@@ -74,9 +74,21 @@ def _describe(error: Exception) -> str | None:
     return str(error)
 
 
+def _run(names: Iterable[str]) -> None:
+    """A closed pipe ends a command as it ends cat, but only once its drafts have been cleared away."""
+    try:
+        try:
+            build_app(names)(prog_name="simtool")
+        finally:
+            sys.stdout.flush()
+    except (SystemExit, BrokenPipeError) as end:  # Typer turns the second into the first
+        if hasattr(signal, "SIGPIPE") and BrokenPipeError in (type(end), type(end.__context__)):
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGPIPE)
+        raise
+
+
 def main() -> None:
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a closed pipe ends us as it ends cat
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -84,10 +96,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     named = [name for name in sys.argv[1:2] if name in PANELS]  # one command starts faster than all of them
     try:
-        try:
-            build_app(named or PANELS)(prog_name="simtool")
-        finally:
-            sys.stdout.flush()
+        _run(named or PANELS)
     except (SimtoolError, OSError, ModuleNotFoundError, MemoryError) as error:
         message = _describe(error)
         if message is None:

@@ -24,6 +24,10 @@ def score(
         Path | None, typer.Option(metavar="F", help="Save the rows below the threshold here. Implies --matches.")
     ] = None,
     device: options.Device = options.AUTO,
+    mixed_precision: Annotated[
+        bool,
+        typer.Option("--mixed-precision", help="Score a folder on CUDA in float16: faster, and exact to about 0.01."),
+    ] = False,
     threads: options.Threads = None,
     columns: options.Columns = None,
     format: options.Format = None,
@@ -52,4 +56,13 @@ def score(
     check_outputs([dropped], [*paths, locate(choose_model(model))])
     rows = read_pairs(paths, ReadOptions(columns, format, header, encoding, on_error))
     with whole_file(dropped) if dropped else nullcontext() as rest:
-        score(rows, sys.stdout.buffer, model, threshold=threshold, dropped=rest, device=device, threads=threads)
+        score(
+            rows,
+            sys.stdout.buffer,
+            model,
+            threshold=threshold,
+            dropped=rest,
+            device=device,
+            threads=threads,
+            mixed_precision=mixed_precision,
+        )

@@ -32,7 +32,7 @@ def _separator(sample: Sequence[str]) -> str | None:
 
 def _unquoted(field: str) -> str:
     field = field.strip()
-    return field[1:-1].replace('""', '"').strip() if len(field) > 2 and field[0] == field[-1] == '"' else field
+    return field[1:-1].replace('""', '"').strip() if len(field) >= 2 and field[0] == field[-1] == '"' else field
 
 
 def _cut_lines(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str], str | None]]:

@@ -1,6 +1,7 @@
 """Scoring a stream of rows."""
 
 import os
+from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
@@ -19,15 +20,17 @@ def score(
     dropped: BinaryIO | None = None,
     device: str = Device.auto,
     threads: int | None = None,
+    mixed_precision: bool = False,
 ) -> None:
     """Write each row with its score. With a threshold, the rows below it go to `dropped`, or nowhere."""
     named = model or os.environ.get("SIMTOOL_MODEL")
-    scorer = load_scorer(named, device=device, threads=threads) if named else None  # before any wait for input
+    load = partial(load_scorer, device=device, threads=threads, mixed_precision=mixed_precision)
+    scorer = load(named) if named else None  # before any wait for input
     batches = iter(rows)
     head = next(batches, None)
     if scorer is None:
         first_pair = (head.texts[0][0], head.texts[1][0]) if head else None
-        scorer = load_scorer(None, device=device, threads=threads, first_pair=first_pair)
+        scorer = load(None, first_pair=first_pair)
     kept = RowWriter(out, rows.layout, scored=True)
     rest = RowWriter(dropped, rows.layout, scored=True) if dropped else None
     for batch in chain([head] if head else [], batches):
