@@ -94,7 +94,7 @@ class Loop:
             self._position, self._best = self.checkpoint.restore(self.network, self._optimizer)
             log.info("resuming in epoch %d", self._position.epoch + 1)
         position, settings = self._position, self._settings
-        while position.epoch < min(settings.epochs, position.best_epoch + settings.patience):
+        while self._unfinished():
             started = time.perf_counter()
             loss, rows = self._epoch()
             seconds = time.perf_counter() - started
@@ -103,13 +103,17 @@ class Loop:
             assert isinstance(merit, list)
             if merit > position.best_merit:
                 position.best_epoch, position.best_merit, self._best = position.epoch, merit, snapshot(self.network)
-            self._save()
+            if self._unfinished():
+                self._save()
             log.info(
                 "epoch %d of %d: loss %.4f, dev AUC %.4f, %.0f s, %s pairs/s",
                 *(position.epoch, settings.epochs, loss, merit[0], seconds, f"{rows / seconds:,.0f}"),
             )
         self.network.load_state_dict(self._best)
         return position
+
+    def _unfinished(self) -> bool:
+        return self._position.epoch < min(self._settings.epochs, self._position.best_epoch + self._settings.patience)
 
     def dev_logits(self) -> np.ndarray:
         return self.scorer.logits(self._dev_encoded, self.dev.a, self.dev.b)
