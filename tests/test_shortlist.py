@@ -76,6 +76,7 @@ def test_the_approximate_index_finds_the_nearest_whatever_the_threads_and_batche
         assert shortlist.cells is not None
         results.append(shortlist.nearest(queries, 5).rows)
     assert (results[0] == results[1]).all()
+    assert sorted(shortlist.nearest(queries[:1], len(vectors)).rows[0]) == list(range(len(vectors)))
     assert (results[0] == np.vstack([shortlist.nearest(query[None], 5).rows for query in queries])).all()
     assert (results[0] == exact_nearest(queries, vectors, 5, 1).rows).mean() > 0.98
 
@@ -133,6 +134,22 @@ def test_dedupe_is_going_row_by_row_in_any_batches(monkeypatch, order):
         fed = twins.Twins(Line(), 0.9)
         verdicts = np.concatenate([fed.check([texts[start : start + size]])[0] for start in range(0, 600, size)])
         assert [(row, twin) for row, twin in enumerate(verdicts) if twin >= 0] == [pair[:2] for pair in found]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_dedupe_keeps_its_promises_when_vectors_mislead(monkeypatch, seed):
+    monkeypatch.setattr(twins, "_BLOCK", 6)
+    rng, model = np.random.default_rng(seed), Line(reach=8)
+    vectors = unit(1 + rng.random((60, 4)))
+    model.vectors = lambda texts: vectors[model.places(texts)]
+    places = rng.integers(60, size=80).tolist()
+    texts = list(map(text_at, places))
+    found = find_duplicates(texts, model, 0.9)
+    assert not {duplicate.twin for duplicate in found} & {duplicate.row for duplicate in found}
+    assert all(twin < row and abs(places[row] - places[twin]) <= 8 for row, twin, _ in found)
+    fed = twins.Twins(model, 0.9)
+    verdicts = [fed.check([[text]])[0][0] for text in texts]
+    assert [(row, twin) for row, twin in enumerate(verdicts) if twin >= 0] == [pair[:2] for pair in found]
 
 
 def test_one_huge_cluster_takes_about_one_judgement_a_row(monkeypatch):

@@ -175,6 +175,6 @@ class Shortlist:
             self._arrange()
 
     def nearest(self, queries: np.ndarray, count: int) -> Neighbours:
-        if self._file:
+        if self._file and count * _EXACT_FACTOR <= self._probes * _CELL:  # or else the cells would hold too few
             return self._file.nearest(queries, count)
-        return exact_nearest(queries, self._table, count, self._threads)
+        return exact_nearest(queries, self.vectors if self._file else self._table, count, self._threads)

@@ -163,7 +163,7 @@ class Twins:
             ends = places.searchsorted(open_rows)
             near = exact_nearest(pool_vectors[open_rows], pool_vectors[places], count, self._threads, ends)
             cosines = np.hstack([older.cosines[open_rows - start], near.cosines])
-            rows = np.hstack([older.rows[open_rows - start], pool[places][near.rows]])
+            rows = np.hstack([older.rows[open_rows - start], np.append(pool[places], _NONE)[near.rows]])
             order = (-cosines).argsort(axis=1, kind="stable")[:, :count]
             nearest = Neighbours(np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1))
             verdicts = ~self._match(pool[open_rows], nearest, judged)
