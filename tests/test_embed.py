@@ -132,12 +132,19 @@ def test_refusals(lines, changes, lexicon, message):
         "甲\t乙\t1.5\nCD\t丙\t3\n",
         "# a comment\n# and another\n# Word 1\tWord 2\tMean\n甲\t乙\t1.5\nCD\t丙\t3\n",
         "\ufeffRatings\r\nword1;word2;score\r\n甲;乙;1,5\r\n\r\nCD;丙;3\r\n",
-        "甲 乙 1.5\nCD 丙 3",
+        "甲 乙 １．５\nCD 丙 3",
     ],
 )
 def test_wordsim_forms(tmp_path, content):
     (path := tmp_path / "sim").write_bytes(content.encode())
     assert read_wordsim(path) == [("甲", "乙", 1.5), ("CD", "丙", 3)]
+
+
+@pytest.mark.parametrize("row", ["丙\t丁\tn/a", "Total\t\t3", "丙\t丁", "丙\t丁\t1\t2"])
+def test_a_bad_wordsim_row_is_named(tmp_path, row):
+    (path := tmp_path / "sim").write_bytes(f"甲\t乙\t1\n{row}\n".encode())
+    with pytest.raises(SimtoolError, match="line 2"):
+        read_wordsim(path)
 
 
 def test_wordsim_figures():

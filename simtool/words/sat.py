@@ -131,7 +131,7 @@ def _descend(
 ) -> None:
     first_sense, first_sememe, sememe_ids, sememes, own, contexts, usage = network
     dim, most = own.shape[1], np.diff(first_sense).max()
-    senses, attention = np.empty((most, dim), np.float32), np.empty(most, np.float32)
+    means, attention = np.empty((most, dim), np.float32), np.empty(most, np.float32)
     around, target, gradient = np.empty(dim, np.float32), np.empty(dim, np.float32), np.empty(dim, np.float32)
     rows = np.empty(2 * window * (negatives + 1), np.int32)
     for place in range(len(ids)):
@@ -158,22 +158,23 @@ def _descend(
         first, count = first_sense[word], first_sense[word + 1] - first_sense[word]
         for sense in range(count):
             start, stop = first_sememe[first + sense], first_sememe[first + sense + 1]
-            senses[sense] = 0
-            _add(senses[sense], np.float32(1), own[first + sense])
+            means[sense] = 0
             for link in range(start, stop):
-                _add(senses[sense], np.float32(1 / (stop - start)), sememes[sememe_ids[link]])
+                _add(means[sense], np.float32(1 / (stop - start)), sememes[sememe_ids[link]])
+        # Only the sememes draw attention. If a sense's own vector did, senses could trade meanings.
         attention[0] = 1
         if count > 1:
             around[:] = 0
             for slot in range(near):
                 _add(around, np.float32(1 / near), contexts[rows[slot]])
             for sense in range(count):
-                attention[sense] = _dot(senses[sense], around)
+                attention[sense] = _dot(means[sense], around)
             weights = np.exp(attention[:count] - attention[:count].max())
             attention[:count] = weights / weights.sum()
         target[:] = 0
         for sense in range(count):
-            _add(target, attention[sense], senses[sense])
+            _add(target, attention[sense], means[sense])
+            _add(target, attention[sense], own[first + sense])
 
         gradient[:] = 0
         for slot in range(used):

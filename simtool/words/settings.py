@@ -40,8 +40,8 @@ class _Lead:
 
 _LEADS = {
     Method.cbow: _Lead(words_seen=100e6, min_epochs=5, window=10, negatives=10, rate=0.05),
-    Method.skipgram: _Lead(words_seen=50e6, min_epochs=3, window=10, negatives=5, rate=0.025),
-    Method.sat: _Lead(words_seen=50e6, min_epochs=3, window=10, negatives=5, rate=0.025),
+    Method.skipgram: _Lead(words_seen=25e6, min_epochs=3, window=10, negatives=5, rate=0.025),
+    Method.sat: _Lead(words_seen=25e6, min_epochs=3, window=10, negatives=5, rate=0.025),
     Method.glove: _Lead(words_seen=50e6, min_epochs=8, window=10, negatives=1, rate=0.1),
 }
 _MAX_EPOCHS = 50

@@ -12,6 +12,8 @@ from simtool.formats.streams import name_of
 from simtool.formats.vectors import Vectors
 from simtool.formats.wordlists import read_fields
 from simtool.metrics import measure
+from simtool.terminal import log
+from simtool.text.fold import fold
 from simtool.words.lookup import Lookup
 
 Rating = tuple[str, str, float]
@@ -35,12 +37,14 @@ def read_wordsim(path: Path) -> list[Rating]:
     ratings: list[Rating] = []
     rows = ((number, fields) for number, fields in read_fields(path) if ratings or not fields[0].startswith("#"))
     for index, (number, fields) in enumerate(rows):
-        if len(fields) == 3 and is_number(value := fields[2].replace(",", ".")):
+        if len(fields) == 3 and all(fields) and is_number(value := fold(fields[2]).replace(",", ".")):
             ratings.append((fields[0], fields[1], float(value)))
         elif ratings or index >= _MAX_HEADING:
             raise SimtoolError(
                 f"{name_of(path)}, line {number}: expected two words and their similarity. Mend the line."
             )
+        else:
+            log.info("%s, line %d: no rating, so it is taken as a heading.", name_of(path), number)
     if not ratings:
         raise SimtoolError(f"{name_of(path)}: no rated pairs. Give rows of two words and their similarity.")
     return ratings
