@@ -14,6 +14,11 @@ from simtool.features.settings import choice, number
 
 @dataclass(frozen=True)
 class SSESettings(UnitSettings):
+    epochs: int = 5
+    batch: int = 128
+    rate: float = 0.002
+    schedule: str = "one-cycle"
+    weight_decay: float = 0.05
     dropout: float = 0.2
     hidden: int = 96
     encoder: str = choice("stacked", "bilstm", "lstm", "cnn")
