@@ -67,7 +67,7 @@ def _built(architecture: str, material: Material) -> tuple[Network, Features, En
     kind = features_class(architecture)
     features = kind(kind.SETTINGS(), kind.learn(kind.SETTINGS(), material))
     encoded = features.encode(material.texts)
-    batches = training_batches(encoded.widths.reshape(-1, 2).sum(1), features.settings.batch, np.random.default_rng(0))
+    batches = training_batches(*encoded.widths.reshape(-1, 2).T, features.settings.batch, np.random.default_rng(0))
     return network_class(architecture)(features), features, encoded, [2 * rows for rows in batches]
 
 

@@ -1,4 +1,4 @@
-# What the recipes for `compact` share. They take DATA and a work folder, and go on where they were stopped.
+# What all the recipes share. They take DATA and a work folder, and go on where they were stopped.
 set -euo pipefail
 EXAMPLES=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 DATA=$(cd "${1:?usage: $0 DATA [WORK]}" && pwd)

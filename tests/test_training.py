@@ -217,4 +217,4 @@ def test_batches_hold_each_row_once_within_their_budget(seed):
         assert sorted(np.concatenate(batches)) == list(range(500))
         assert all(len(rows) == 1 or len(rows) * (a[rows].max() + b[rows].max()) <= 256 for rows in batches)
     assert all(len(set(zip(a[rows], b[rows], strict=True))) == 1 for rows in batches)
-    assert sorted(np.concatenate(training_batches(a * 9, 64, rng))) == list(range(500))
+    assert sorted(np.concatenate(training_batches(a * 9, b, 64, rng))) == list(range(500))

@@ -28,11 +28,13 @@ def scoring_batches(a: np.ndarray, b: np.ndarray, positions: int, *, equal: bool
         start += len(rows)
 
 
-def training_batches(widths: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Shuffled batches. Lengths are blurred before sorting, or each batch would hold one kind of pair."""
-    order = (widths * rng.uniform(0.8, 1.25, len(widths))).argsort()
+def training_batches(a: np.ndarray, b: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Shuffled batches, given each side's widths. These are blurred, or each batch would hold one kind of pair."""
+    first, second = (widths * rng.uniform(0.93, 1.07, len(widths)) for widths in (a, b))
+    shelves = np.empty(len(a), np.int64)
+    shelves[second.argsort()] = np.arange(len(a)) // (size * max(1, round((len(a) / size) ** 0.4)))
     batches = []
-    for rows in np.array_split(order, -(-len(order) // size)):
-        parts = min(len(rows), -(-int(widths[rows].max()) // _TRAINING_WIDTH)) or 1
-        batches += np.array_split(rows, parts)
+    for rows in np.split(np.lexsort((first, shelves)), range(size, len(a), size)):
+        parts = -(-int(a[rows].max() + b[rows].max()) // _TRAINING_WIDTH)
+        batches += np.array_split(rows, min(len(rows), parts))
     return [batches[number] for number in rng.permutation(len(batches))]

@@ -1,14 +1,10 @@
 """What every network provides."""
 
-from typing import ClassVar
-
 from torch import Tensor, nn
 
 
 class Network(nn.Module):
     """Built from its features. `forward` takes their arrays by name, and returns one logit for each pair."""
-
-    BF16_ON_CPU: ClassVar[bool] = False  # whether it trains faster that way, on a CPU that has the instructions
 
     def start(self) -> None:
         """Load pretrained weights before a first training run, if the architecture has any."""

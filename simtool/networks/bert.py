@@ -9,8 +9,6 @@ from simtool.words.hub import load_encoder
 
 
 class Bert(Network):
-    BF16_ON_CPU = True
-
     def __init__(self, features: BertFeatures) -> None:
         super().__init__()
         self.name, dropout = features.settings.encoder, features.settings.dropout

@@ -71,8 +71,6 @@ class Round(nn.Module):
 
 
 class Compact(VectorNetwork):
-    BF16_ON_CPU = True
-
     def __init__(self, features: CompactFeatures) -> None:
         super().__init__()
         self.settings = settings = features.settings

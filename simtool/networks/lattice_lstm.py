@@ -25,7 +25,7 @@ class _State(NamedTuple):
 def _add_weighted(sums: Tensor, rows: Tensor, gates: Tensor, cells: Tensor) -> Tensor:
     """Add to some rows of `sums` the numerator and the denominator of a mean of cells, weighted by exp(gate)."""
     weights = gates.exp()
-    terms = torch.cat([weights * cells, weights], 1)
+    terms = torch.cat([weights * cells, weights], 1).to(sums.dtype)
     if torch.compiler.is_exporting():  # index_add becomes ScatterND, whose threads race in ONNX Runtime
         return sums.scatter_add(0, rows.unsqueeze(1).expand_as(terms), terms)
     return sums.index_add(0, rows, terms)

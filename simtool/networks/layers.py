@@ -18,7 +18,7 @@ _SPREAD = 0.4  # of a table's first values
 
 
 class FloatNetwork(Network):
-    """A network that ignores autocast, under which cuDNN's LSTM would train in float16 with no loss scaling."""
+    """A network that ignores autocast on CUDA, where cuDNN's LSTM would train in float16 with no loss scaling."""
 
     logits: Callable[..., Tensor]  # takes the inputs by name
 

@@ -55,6 +55,12 @@ class Examples:
         groups = None if self.groups is None else self.groups[rows]
         return type(self)([self.texts[n] for n in used.tolist()], a, b, self.labels[rows], self.swapped[rows], groups)
 
+    def with_negatives(self, sources: np.ndarray, others: np.ndarray) -> Self:
+        """With a non-match for each source row: its text `a`, and another text."""
+        added = np.zeros(len(sources), bool)
+        a, b = np.append(self.a, self.a[sources]), np.append(self.b, others)
+        return type(self)(self.texts, a, b, np.append(self.labels, added), np.append(self.swapped, added))
+
     def parts(self, shares: Sequence[float], seed: int) -> np.ndarray:
         """Each row's part, as `simtool split` would choose it."""
         texts = np.array(self.texts, object)

@@ -50,11 +50,11 @@ def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, settings.rate, fused=True)
 
 
-def _mixed_precision(network: Network, device: torch.device) -> torch.autocast:
+def _mixed_precision(device: torch.device) -> torch.autocast:
     if device.type == "cuda":
         faster = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        faster = network.BF16_ON_CPU and torch.cpu._is_avx512_bf16_supported()
+        faster = torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=faster)
 
 
@@ -125,20 +125,16 @@ class Loop:
         log_loss = (np.logaddexp(0, logits) - self.dev.labels * logits).mean()
         return [measure(self.dev.matches, logits)["auc"] or 0.0, -float(log_loss)]
 
-    def _rows(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        a, b, labels = self.train.a, self.train.b, self.train.labels
-        if self._sampler is None:
-            return a, b, labels
-        sources, others = self._sampler.draw(self._settings.negatives, rng, hard=0.25, similar_length=0.5)
-        return np.append(a, a[sources]), np.append(b, others), np.append(labels, np.zeros(len(others), labels.dtype))
-
     def _epoch(self) -> tuple[float, int]:
         """Finish the current epoch. Returns the mean loss, and the rows seen."""
         position, settings = self._position, self._settings
         rng = np.random.default_rng([self.seed, position.epoch])
-        a, b, labels = self._rows(rng)
+        train = self.train
+        if self._sampler:
+            train = train.with_negatives(*self._sampler.draw(settings.negatives, rng, hard=0.25, similar_length=0.5))
+        a, b, labels = train.a, train.b, train.labels
         size = min(settings.batch, max(_LEAST_BATCH, len(a) // _LEAST_STEPS))
-        batches = training_batches(self._encoded.widths[a] + self._encoded.widths[b], size, rng)
+        batches = training_batches(self._encoded.widths[a], self._encoded.widths[b], size, rng)
         remaining = batches[position.step :]
         total, saved = torch.zeros((), device=self.team.device), time.monotonic()
         self.network.train()
@@ -163,7 +159,7 @@ class Loop:
         torch.default_generator.manual_seed(seed)
         if self.team.device.type == "cuda":
             torch.cuda.manual_seed(seed)
-        with _mixed_precision(self.network, self.team.device), sdpa_kernel(PLAIN_ATTENTION):
+        with _mixed_precision(self.team.device), sdpa_kernel(PLAIN_ATTENTION):
             loss = self._objective(a, b, labels, rng)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), _CLIP, foreach=True)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import numpy as np
 import safetensors.torch
 import torch
 
@@ -29,6 +30,7 @@ from simtool.training.calibration import calibrate
 from simtool.training.checkpoint import Checkpoint, snapshot
 from simtool.training.examples import Examples
 from simtool.training.loop import Loop
+from simtool.training.negatives import NegativeSampler
 from simtool.training.plan import Design, Plan, design
 from simtool.training.start import Parent, load_embeddings, load_vectors, read_parent
 from simtool.training.teaching import prepare_lessons
@@ -60,6 +62,14 @@ class _Job:
         if dev.matches.all() or not dev.matches.any():
             fix = "Add the other, or run it through `simtool augment --negatives 1`" if self.plan.dev else "Give --dev"
             raise SimtoolError(f"the dev set's {len(dev):,} rows are of one class, so it cannot judge a model. {fix}.")
+
+    def judgeable(self, held_out: Examples) -> Examples:
+        """Where training draws its own non-matches, held-out matches get theirs too."""
+        negatives = self.design.settings.negatives
+        if negatives and len(held_out) and held_out.matches.all():
+            sampler = NegativeSampler(held_out.texts, held_out.a, held_out.b, held_out.matches)
+            return held_out.with_negatives(*sampler.draw(negatives, np.random.default_rng(self.plan.seed)))
+        return held_out
 
     def fingerprint(self, train: Examples, dev: Examples) -> str:
         plan = self.plan
@@ -166,6 +176,8 @@ def _job(plan: Plan) -> Iterator[tuple[_Job, Examples]]:
             raise SimtoolError("under torchrun each process reads the rows itself. Name a file instead of stdin.")
         fresh_negatives = resolved.settings.negatives > 0
         rows = read_labelled(plan.files, plan.reading, unlabelled_are_matches=fresh_negatives, column=plan.group)
+        if not len(rows):
+            raise SimtoolError("there are no rows to train on. Give a file of labelled pairs.")
         languages = _languages(rows, resolved, parent)
         examples = Examples.of(rows, languages)
         del rows
@@ -177,9 +189,12 @@ def _job(plan: Plan) -> Iterator[tuple[_Job, Examples]]:
 
 
 def _dev(job: _Job, examples: Examples) -> tuple[Examples, Examples]:
-    if job.plan.dev is None:
-        return examples.hold_out(job.plan.seed)
-    return examples, Examples.of(read_labelled([job.plan.dev], job.plan.reading), job.languages)
+    plan, negatives = job.plan, job.design.settings.negatives
+    if plan.dev is None:
+        examples, dev = examples.hold_out(plan.seed)
+    else:
+        dev = Examples.of(read_labelled([plan.dev], plan.reading, unlabelled_are_matches=negatives > 0), job.languages)
+    return examples, job.judgeable(dev)
 
 
 def train(plan: Plan) -> Card | None:
@@ -219,5 +234,5 @@ def cross_validate(plan: Plan, folds: int) -> list[Metrics]:
         for fold in range(folds):
             log.info("fold %d of %d", fold + 1, folds)
             scorer, _ = job.fit(*_dev(job, examples.take(parts != fold)))
-            results.append(_evaluate(scorer, examples.take(parts == fold)))
+            results.append(_evaluate(scorer, job.judgeable(examples.take(parts == fold))))
         return results if job.team.leads else []
