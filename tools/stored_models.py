@@ -12,7 +12,10 @@ from simtool.formats.model import FORMAT_VERSION
 from tests.conftest import Workshop, made_up_rows, run_simtool
 
 FOLDER = Path(__file__).parent.parent / "tests" / "stored" / f"format-{FORMAT_VERSION}"
-ODD = {"zh": "怎麼買三百個ＷｉＦｉ手機？\t𠮷想购买300个wifi手机\n", "zh-lo": "怎麼買300個手機\tຊື້\u200bໂທລະສັບ ໓໐໐ ຫນ່ວຍ\n"}
+ODD = {
+    "zh": "怎麼買三百個ＷｉＦｉ手機？\t𠮷想购买300个wifi手机\n",
+    "zh-lo": "怎麼買300個手機\tຊື້\u200bໂທລະສັບ ໓໐໐ ຫນ່ວຍ\n",
+}
 
 FOLDER.mkdir(parents=True, exist_ok=True)
 with tempfile.TemporaryDirectory() as scratch:

@@ -59,7 +59,9 @@ def build_app(names: Iterable[str] = PANELS) -> typer.Typer:
     for name in names:
         identifier = name.replace("-", "_")
         module = importlib.import_module(f"simtool.cli.{identifier}")
-        app.command(name, rich_help_panel=PANELS[name])(getattr(module, identifier))
+        command = getattr(module, identifier)
+        paragraphs = (" ".join(paragraph.split()) for paragraph in command.__doc__.split("\n\n"))  # to be wrapped anew
+        app.command(name, help="\n\n".join(paragraphs), rich_help_panel=PANELS[name])(command)
     return app
 
 

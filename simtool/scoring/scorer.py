@@ -59,7 +59,7 @@ class Scorer:
 
     def judge(self, first: Sequence[str], second: Sequence[str]) -> tuple[np.ndarray, dict[int, str]]:
         """The scores of two columns of texts, and the reason for each row that is refused (and scored 0)."""
-        scores, refusals = np.empty(len(first)), {}
+        scores, refusals = np.empty(len(first)), dict[int, str]()
         for start in range(0, len(first), _CHUNK):
             part = slice(start, start + _CHUNK)
             scores[part], refused = self._judge_chunk(first[part], second[part])

@@ -34,7 +34,8 @@ _PROTOBUF_LIMIT = 2**31
 def _feeds(scorer: Scorer, pairs: Pairs, size: int) -> Iterator[Arrays]:
     """The inputs of both branches of the graph, for `size` pairs at a time."""
     features = scorer.features
-    prepared = prepare(*zip(*pairs, strict=True), scorer.card.languages)
+    first, second = zip(*pairs, strict=True)
+    prepared = prepare(first, second, scorer.card.languages)
     encoded, rows = features.encode(prepared.texts), np.flatnonzero(np.isnan(prepared.scores))
     for start in range(0, len(rows), size):
         a, b = prepared.a[rows[start : start + size]], prepared.b[rows[start : start + size]]

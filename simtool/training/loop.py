@@ -15,7 +15,7 @@ from simtool.features.settings import Settings
 from simtool.metrics import measure
 from simtool.networks.base import Network
 from simtool.scoring.scorer import Scorer
-from simtool.scoring.torch_backend import PLAIN_ATTENTION
+from simtool.scoring.torch_backend import PLAIN_ATTENTION, fast_in_bf16
 from simtool.terminal import log, progress
 from simtool.training.checkpoint import Checkpoint, Position, Weights, snapshot
 from simtool.training.examples import Examples
@@ -48,14 +48,6 @@ def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
         {"params": [parameter for parameter in learned if parameter.dim() <= 1], "weight_decay": 0.0},
     ]
     return torch.optim.AdamW(groups, settings.rate, fused=True)
-
-
-def _mixed_precision(device: torch.device) -> torch.autocast:
-    if device.type == "cuda":
-        faster = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        faster = torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=faster)
 
 
 def encode_examples(features: Features, examples: Examples) -> Encoded:
@@ -155,11 +147,11 @@ class Loop:
 
     def _step(self, a: np.ndarray, b: np.ndarray, labels: np.ndarray, rate: float) -> torch.Tensor:
         rng = np.random.default_rng([self.seed, self._position.epoch, self._position.step + 1])
-        seed = int(rng.integers(1 << 62))
+        seed, device = int(rng.integers(1 << 62)), self.team.device
         torch.default_generator.manual_seed(seed)
-        if self.team.device.type == "cuda":
+        if device.type == "cuda":
             torch.cuda.manual_seed(seed)
-        with _mixed_precision(self.team.device), sdpa_kernel(PLAIN_ATTENTION):
+        with torch.autocast(device.type, torch.bfloat16, fast_in_bf16(device)), sdpa_kernel(PLAIN_ATTENTION):
             loss = self._objective(a, b, labels, rng)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), _CLIP, foreach=True)

@@ -37,10 +37,10 @@ def measure_ranges(model: onnx.ModelProto, feeds: Iterable[Arrays]) -> Ranges:
     """The least and greatest value that goes into and comes out of the convolutions, by the name of their weight."""
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
-    owners = {}
+    owners = set()
     for convolution, relu in _convolutions(model.graph):
-        owners[convolution.input[0], f"{convolution.input[1]}:in"] = None
-        owners[relu.output[0], f"{convolution.input[1]}:out"] = None
+        owners.add((convolution.input[0], f"{convolution.input[1]}:in"))
+        owners.add((relu.output[0], f"{convolution.input[1]}:out"))
     names = sorted({name for name, _ in owners})
     probe.graph.output.extend(helper.make_empty_tensor_value_info(name) for name in names)
     session = open_session(probe.SerializeToString(), Device.cpu)

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from simtool.errors import SimtoolError
 from simtool.features.base import Encoded, Features
+from simtool.scoring.torch_backend import fast_in_bf16
 from simtool.terminal import log, progress
 from simtool.text.fold import fold_all
 from simtool.words.hub import fetching
@@ -57,7 +58,7 @@ def _with_spans(texts: Sequence[str], spans: int, rng: np.random.Generator) -> l
     for number in range(len(texts) * spans):
         lesson = _span(texts[number % len(texts)], rng)
         if rng.random() < 0.5:
-            lesson += " " + _span(texts[(number + rng.integers(-500, 500)) % len(texts)], rng)
+            lesson += " " + _span(texts[(number + int(rng.integers(-500, 500))) % len(texts)], rng)
         lessons.append(lesson)
     return lessons
 
@@ -76,8 +77,8 @@ def prepare_lessons(
     with fetching(teacher):
         encoder = SentenceTransformer(teacher, device=str(device), trust_remote_code=False)
     on_gpu = device.type == "cuda"
-    if on_gpu:
-        encoder.half()
+    if fast_in_bf16(device):
+        encoder.bfloat16()
     readable = [_LAO_RUN.sub(r"\1 ", text) for text in lessons.values()]
     blocks = []
     with progress("teacher", len(readable)) as advance:
