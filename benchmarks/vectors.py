@@ -14,7 +14,7 @@ from simtool.words.align import align
 from simtool.words.embed import embed
 from simtool.words.settings import EmbedOptions, Method, default_min_count
 
-EPOCHS = 3
+EPOCHS = 2
 
 GENSIM = """
 import sys
