@@ -7,11 +7,6 @@ pairs() {
     for name in "$@"; do gzip -dc "$DATA/lo/$name.tsv.gz" | cut -f1,2; done
 }
 
-# The first 11,000 lines of the Lao text have Bible verses among them, which may not go into a built-in.
-lao() {
-    gzip -dc "$DATA/lo/text.txt.gz" | tail -n +11001
-}
-
 chinese() {
     gzip -dc "$DATA"/zh/text/{news-titles,talks}.txt.gz
     gzip -dc "$DATA"/zh/text/{clue,peoples-daily.segmented}.txt.gz | tr -d ' ' |

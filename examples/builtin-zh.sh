@@ -56,6 +56,6 @@ done
 finish
 
 fit student --model compact judged-*.tsv gold.tsv contrasts.tsv families.tsv families.tsv families.tsv --dev dev.tsv \
-    --embeddings "$BERT" --teacher "$MINILM" --text texts.txt \
-    --epochs 4 --set batch=4096 --set rate=0.004 --set width=160 --set layers=3 --set bigrams=30000
+    --embeddings "$BERT" --embeddings "$MINILM" --teacher "$MINILM" --text texts.txt \
+    --epochs 4 --set batch=4096 --set rate=0.004 --set width=160 --set layers=3 --set units=8000 --set bigrams=30000
 simtool export-onnx student --int8 --sample <(sample 0.05 < some-contrasts.tsv | cat dev.tsv -) --out zh.onnx --force

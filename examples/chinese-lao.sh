@@ -83,7 +83,7 @@ run plus-word-features "${paper[@]}"
 
 if wanted glove-aligned; then
     keep zh-glove.vec glove 1 "$DATA"/zh/text/*.txt.gz
-    keep lo-glove.vec glove 2 "$DATA/lo/text.txt.gz"
+    keep lo-glove.vec glove 2 <(lao | gzip)
     keep lo-aligned.vec aligned
 fi
 run glove-aligned "${options[@]}" --vectors zh=zh-glove.vec --vectors lo=lo-aligned.vec

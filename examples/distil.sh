@@ -26,7 +26,7 @@ done
 finish
 
 fit student --model compact judged-*.tsv gold.tsv --dev "$dev" --embeddings "$BERT" \
-    --epochs 5 --set batch=2048 --set rate=0.004 --set width=160 --set rounds=2 --set bigrams=20000
+    --epochs 5 --set batch=2048 --set rate=0.004 --set width=160 --set rounds=2 --set units=6000 --set bigrams=20000
 simtool export-onnx student --int8 --sample "$dev" --out "$SET.onnx" --force
 for model in teacher "$SET.onnx"; do
     simtool eval --model "$model" "$test"

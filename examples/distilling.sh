@@ -31,6 +31,11 @@ clauses() {
         LC_ALL=C awk 'length($0) >= 15 && length($0) <= 90 && /^[\344-\351]/ && !seen[$0]++'
 }
 
+# The raw Lao text, without its first 11,000 lines: among those are Bible verses and the sentences of pos-test.
+lao() {
+    gzip -dc "$DATA/lo/text.txt.gz" | tail -n +11001
+}
+
 # judged TEACHER FILE: the file's pairs with the teacher's scores.
 judged() {
     cut -f1,2 "$2" | simtool score --model "$1" --mixed-precision --format tsv --no-header --on-error skip

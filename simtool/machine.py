@@ -15,3 +15,11 @@ def thread_count(threads: int | None) -> int:
     if threads:
         return threads
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def fast_in_bf16(device: str) -> bool:
+    import torch
+
+    if device == Device.cuda:
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()

@@ -62,7 +62,7 @@ def train(
         Path | None, typer.Option(metavar="F", rich_help_panel=_START, help="Words to ignore; negators never are.")
     ] = None,
     embeddings: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(metavar="ENCODER", rich_help_panel=_START, help="Start from a Hugging Face encoder's embeddings."),
     ] = None,
     teacher: Annotated[
@@ -112,7 +112,7 @@ def train(
         lexicon=lexicon,
         words=words,
         stop_words=stop_words,
-        embeddings=embeddings,
+        embeddings=embeddings or (),
         teacher=teacher,
         texts=text or (),
         spans=spans,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import ClassVar
 
 import numpy as np
@@ -141,4 +142,6 @@ class CompactFeatures(Features[CompactSettings]):
         return list(zip(self._splitter.names([text], codes.tolist()), known.tolist(), strict=True))
 
     def tables(self) -> dict[str, Mapping[str, int]]:
-        return {"char": {unit: row for row, unit in enumerate(self.state["units"], FIRST)}}
+        units = dict(enumerate(self.state["units"], FIRST))
+        bigrams = (units[key >> _ROW_BITS] + units[key % (1 << _ROW_BITS)] for key in self.state["bigrams"])
+        return {"char": {unit: row for row, unit in units.items()}, "bigram": dict(zip(bigrams, count(1)))}

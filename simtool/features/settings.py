@@ -24,6 +24,7 @@ class Settings:
     epochs: int = number(10, 1, 10_000)
     batch: int = number(64, 1, 65_536)
     rate: float = number(0.001, 0, 1e6)
+    table_pace: float = number(1.0, 0, 1000)  # the rate of the embedding tables, as a multiple of `rate`
     schedule: str = choice("halving", "one-cycle", "constant")  # halving: every second epoch
     weight_decay: float = number(0.0, 0, 1)
     patience: int = number(3, 1, 10_000)  # epochs without a better dev AUC before training stops

@@ -79,16 +79,20 @@ class Compact(VectorNetwork):
         self.bigrams = nn.Embedding(features.bigram_rows, width, padding_idx=0) if features.bigram_rows > 1 else None
         nn.init.normal_(self.units.weight, std=0.5)
         if self.bigrams is not None:
-            nn.init.zeros_(self.bigrams.weight)
+            nn.init.normal_(self.bigrams.weight[1:], std=0.25)
         self.layers = nn.ModuleList(Convolution(width, width, 3) for _ in range(settings.layers))
         self.rounds = nn.ModuleList(Round(width) for _ in range(settings.rounds))
         self.project = nn.Linear(width, settings.vector)
         self.hidden = nn.Linear(4 * width + 1, width)
         self.output = nn.Linear(width + 1, 1)
         self.dropout = nn.Dropout(settings.dropout)
+        with torch.no_grad():  # the sentence vector starts as the mean embedding, which a good table makes a good one
+            nn.init.eye_(self.project.weight)
+            for parameter in (self.project.bias, *self.layers.parameters()):
+                parameter *= 0.1
 
     def tables(self) -> dict[str, nn.Embedding]:
-        return {"char": self.units}
+        return {"char": self.units} | ({} if self.bigrams is None else {"bigram": self.bigrams})
 
     def _forget(self, *texts: Tensor) -> list[Tensor]:
         """Take some units and bigrams as unknown, the same ones in every text, to learn what to do with new ones."""

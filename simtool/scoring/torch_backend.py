@@ -29,12 +29,6 @@ def choose_device(device: Device, threads: int | None) -> torch.device:
     return torch.device("cpu")
 
 
-def fast_in_bf16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
 def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
     """A copy to a GPU goes through pinned memory, so that the host does not wait for it."""
     tensor = torch.from_numpy(array)

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,10 +13,11 @@ from simtool.errors import SimtoolError
 from simtool.features.base import Encoded, Features
 from simtool.features.batching import training_batches
 from simtool.features.settings import Settings
+from simtool.machine import fast_in_bf16
 from simtool.metrics import measure
 from simtool.networks.base import Network
 from simtool.scoring.scorer import Scorer
-from simtool.scoring.torch_backend import PLAIN_ATTENTION, fast_in_bf16
+from simtool.scoring.torch_backend import PLAIN_ATTENTION
 from simtool.terminal import log, progress
 from simtool.training.checkpoint import Checkpoint, Position, Weights, snapshot
 from simtool.training.examples import Examples
@@ -42,11 +44,15 @@ def _rate(settings: Settings, epochs_done: float) -> float:
 
 
 def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
-    learned = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    groups = [
-        {"params": [parameter for parameter in learned if parameter.dim() > 1], "weight_decay": settings.weight_decay},
-        {"params": [parameter for parameter in learned if parameter.dim() <= 1], "weight_decay": 0.0},
+    tables = {module.weight for module in network.modules() if isinstance(module, torch.nn.Embedding)}
+    groups: list[dict[str, Any]] = [
+        {"params": [], "pace": settings.table_pace, "weight_decay": settings.weight_decay},
+        {"params": [], "pace": 1.0, "weight_decay": settings.weight_decay},
+        {"params": [], "pace": 1.0, "weight_decay": 0.0},
     ]
+    for parameter in network.parameters():
+        if parameter.requires_grad:
+            groups[0 if parameter in tables else 1 if parameter.dim() > 1 else 2]["params"].append(parameter)
     return torch.optim.AdamW(groups, settings.rate, fused=True)
 
 
@@ -151,12 +157,12 @@ class Loop:
         torch.default_generator.manual_seed(seed)
         if device.type == "cuda":
             torch.cuda.manual_seed(seed)
-        with torch.autocast(device.type, torch.bfloat16, fast_in_bf16(device)), sdpa_kernel(PLAIN_ATTENTION):
+        with torch.autocast(device.type, torch.bfloat16, fast_in_bf16(device.type)), sdpa_kernel(PLAIN_ATTENTION):
             loss = self._objective(a, b, labels, rng)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), _CLIP, foreach=True)
         for group in self._optimizer.param_groups:
-            group["lr"] = rate
+            group["lr"] = rate * group["pace"]
         self._optimizer.step()
         self._optimizer.zero_grad()
         return loss.detach()

@@ -31,7 +31,7 @@ class Plan:
     lexicon: Path | None = None
     words: Path | None = None
     stop_words: Path | None = None
-    embeddings: str | None = None
+    embeddings: Sequence[str] = ()
     teacher: str | None = None
     texts: Sequence[Path] = ()
     spans: int = 0

@@ -1,6 +1,6 @@
 """The weights that training starts from: word vectors, an encoder's embeddings, or an earlier model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +15,9 @@ from simtool.networks.base import Network
 from simtool.scoring.loading import ModelName, load_scorer, locate
 from simtool.terminal import log
 from simtool.text.fold import fold
+from simtool.text.script import language
 from simtool.training.teaching import principal_axes
-from simtool.words.hub import input_vectors
+from simtool.words.hub import token_vectors
 
 _LEAST_COVERAGE = 0.02
 
@@ -84,11 +85,28 @@ def load_vectors(network: Network, features: Features, files: Mapping[str, Path]
         _fill(network.tables()[role], [known[word] for word in vectors.words], vectors.matrix)
 
 
-def load_embeddings(network: Network, features: Features, encoder: str) -> None:
-    for role, table in network.tables().items():
-        known = features.tables()[role]
-        tokens, matrix = input_vectors(encoder, list(known))
-        if len(tokens) < max(2, _LEAST_COVERAGE * len(known)):
-            raise SimtoolError(f"{encoder} knows {len(tokens)} of the {len(known):,} {role} tokens. Choose another.")
-        log.info("%s covers %s of the %s %s tokens", encoder, f"{len(tokens):,}", f"{len(known):,}", role)
-        _fill(table, [known[token] for token in tokens], matrix - matrix.mean(0))
+def _centred(encoder: str, tokens: list[str], device: torch.device) -> torch.Tensor:
+    """The encoder's vectors at unit spread, without what only tells the languages apart."""
+    vectors = token_vectors(encoder, tokens, device)
+    known, languages = vectors.any(1), [language(token) for token in tokens]
+    summary = f"{encoder} covers {int(known.sum()):,} of {len(tokens):,} tokens"
+    if known.sum() < max(2, _LEAST_COVERAGE * len(tokens)):
+        raise SimtoolError(f"{summary}. Choose an encoder that reads their language.")
+    log.info("%s", summary)
+    for code in set(languages):
+        rows = known & torch.tensor([other == code for other in languages])
+        vectors[rows] -= vectors[rows].mean(0)
+    return vectors / vectors.norm(dim=1).mean().clamp(min=1e-9)
+
+
+def load_embeddings(network: Network, features: Features, encoders: Sequence[str], device: torch.device) -> None:
+    """Start all tables in one space: the principal components of the encoders' vectors, side by side."""
+    tables = {role: (table, features.tables()[role]) for role, table in network.tables().items()}
+    tokens = list(dict.fromkeys(token for _, known in tables.values() for token in known))
+    vectors = torch.cat([_centred(encoder, tokens, device) for encoder in encoders], 1)
+    axes = principal_axes(vectors, max(table.embedding_dim for table, _ in tables.values()))[1]
+    places = {token: place for place, (token, vector) in enumerate(zip(tokens, vectors.any(1), strict=True)) if vector}
+    for table, known in tables.values():
+        if found := [token for token in known if token in places]:
+            matrix = vectors[[places[token] for token in found]] @ axes[:, : table.embedding_dim]
+            _fill(table, [known[token] for token in found], matrix.numpy())

@@ -1,6 +1,5 @@
 """A sentence encoder teaches the sentence vector, from raw text."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,17 +10,13 @@ from torch.nn import functional
 
 from simtool.errors import SimtoolError
 from simtool.features.base import Encoded, Features
-from simtool.scoring.torch_backend import fast_in_bf16
-from simtool.terminal import log, progress
+from simtool.terminal import log
 from simtool.text.fold import fold_all
-from simtool.words.hub import fetching
+from simtool.words.hub import sentence_vectors
 
 _LONGEST = 200  # characters of a lesson; an encoder would cut off a longer text, and the student would not
-_BLOCK = 50_000
-_AXES_SAMPLE = 100_000
+_BLOCK = 100_000  # vectors held as float32 at a time
 _POOL = 4  # a batch of lessons is the one among this many batches' worth that are closest in length
-# WordPiece reads a run of over 100 characters as one unknown token. These vowels always start a syllable.
-_LAO_RUN = re.compile("([\u0e80-\u0eff]{40,}?)(?=[ເແໂໃໄ])")
 
 
 @dataclass(frozen=True)
@@ -66,30 +61,12 @@ def _with_spans(texts: Sequence[str], spans: int, rng: np.random.Generator) -> l
 def prepare_lessons(
     teacher: str, texts: Sequence[str], spans: int, features: Features, width: int, device: torch.device, seed: int
 ) -> Lessons:
-    from sentence_transformers import SentenceTransformer
-
-    rng = np.random.default_rng(seed)
-    raw = _with_spans(texts, spans, rng)
+    raw = _with_spans(texts, spans, np.random.default_rng(seed))
     lessons = {folded: text for folded, text in zip(fold_all(raw), raw, strict=True) if folded}
     if len(lessons) < 2:
         raise SimtoolError("--teacher needs some text to teach from. Give it with --text.")
     log.info("%s is reading %s texts", teacher, f"{len(lessons):,}")
-    with fetching(teacher):
-        encoder = SentenceTransformer(teacher, device=str(device), trust_remote_code=False)
-    on_gpu = device.type == "cuda"
-    if fast_in_bf16(device):
-        encoder.bfloat16()
-    readable = [_LAO_RUN.sub(r"\1 ", text) for text in lessons.values()]
-    blocks = []
-    with progress("teacher", len(readable)) as advance:
-        for start in range(0, len(readable), _BLOCK):
-            block = readable[start : start + _BLOCK]
-            vectors = encoder.encode(
-                block, batch_size=2048 if on_gpu else 64, convert_to_tensor=True, show_progress_bar=False
-            )
-            blocks.append(functional.normalize(vectors.float(), dim=1).half())
-            advance(len(block))
-    step = 1 + len(readable) // _AXES_SAMPLE
-    mean, axes = principal_axes(torch.cat([block[::step] for block in blocks]), width)
-    targets = torch.cat([functional.normalize((block - mean) @ axes, dim=1).half() for block in blocks])
-    return Lessons(features.encode(list(lessons)), targets)
+    vectors = sentence_vectors(teacher, list(lessons.values()), device)
+    mean, axes = principal_axes(vectors[:: 1 + len(vectors) // _BLOCK], width)
+    targets = [functional.normalize((block - mean) @ axes, dim=1).half() for block in vectors.split(_BLOCK)]
+    return Lessons(features.encode(list(lessons)), torch.cat(targets))

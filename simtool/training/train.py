@@ -101,7 +101,7 @@ class _Job:
         else:
             network.start()
         if plan.embeddings:
-            load_embeddings(network, features, plan.embeddings)
+            load_embeddings(network, features, plan.embeddings, self.team.device)
         load_vectors(network, features, self.design.vectors)
         card = Card(self.design.architecture, self.languages, asdict(settings), FOLD_VERSION, SEGMENTER_VERSION)
         backend = TorchBackend(network.to(self.team.device), self.team.device)
@@ -140,7 +140,7 @@ class _Job:
             "epochs": position.epoch,
             "best_epoch": position.best_epoch,
             "from": plan.parent,
-            "embeddings": plan.embeddings,
+            "embeddings": list(plan.embeddings) or None,
             "teacher": plan.teacher,
             "fingerprint": checkpoint and checkpoint.fingerprint,
         }
