@@ -67,7 +67,7 @@ class Round(nn.Module):
     ) -> Tensor:
         counterpart = (affinity + (other_mask.transpose(1, 2) - 1) * _FAR).softmax(2).to(h.dtype) @ other
         fused = self.fuse(torch.cat([h, counterpart, (h - counterpart).abs(), clues], 2)) * mask
-        return (fused + self.mix(fused)) * mask  # never negative, so padding cannot win a maximum
+        return fused + self.mix(fused)
 
 
 class Compact(VectorNetwork):
@@ -118,9 +118,10 @@ class Compact(VectorNetwork):
         if torch.is_autocast_enabled(h.device.type):
             h = h.to(torch.get_autocast_dtype(h.device.type))
         mask = (rows > 0).unsqueeze(2).to(h.dtype)
-        h = self.dropout(h) * mask
+        h = self.dropout(h)
         for layer in self.layers:
-            h = (h + layer(h)) * mask
+            h = h * mask  # only where a neighbour could see the padding
+            h = h + layer(h)
         return h, mask, functional.normalize(self.project(_mean(h, mask)).float(), dim=1)
 
     def embed(self, text: Tensor) -> Tensor:
@@ -139,7 +140,8 @@ class Compact(VectorNetwork):
                 meet(p, p_mask, p_clues, affinity, q, q_mask),
                 meet(q, q_mask, q_clues, affinity.transpose(1, 2), p, p_mask),
             )
-        p, q = (torch.cat([h.amax(1), _mean(h, mask)], 1) for h, mask in ((p, p_mask), (q, q_mask)))
+        # A round's output is never negative, so zeroed padding cannot win a maximum.
+        p, q = (torch.cat([(h * mask).amax(1), _mean(h, mask)], 1) for h, mask in ((p, p_mask), (q, q_mask)))
         cosine = (u * v).sum(1, keepdim=True) * 4  # to the scale of the other inputs
         hidden = self.hidden(self.dropout(torch.cat([p + q, (p - q).abs(), cosine], 1))).relu()
         return self.output(torch.cat([hidden, cosine], 1)).squeeze(1), u, v

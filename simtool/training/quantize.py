@@ -53,9 +53,14 @@ def measure_ranges(model: onnx.ModelProto, feeds: Iterable[Arrays]) -> Ranges:
     return ranges
 
 
+def _attributes(node: onnx.NodeProto) -> dict[str, object]:
+    return {item.name: helper.get_attribute_value(item) for item in node.attribute}
+
+
 class _Rewriter:
     def __init__(self, graph: onnx.GraphProto) -> None:
         self.weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+        self.makers = {node.output[0]: node for node in graph.node}
         self.nodes: list[onnx.NodeProto] = []
 
     def constant(self, name: str, value: np.ndarray) -> str:
@@ -103,6 +108,14 @@ class _Rewriter:
         zero = np.array(round(-low / scale), np.uint8)
         return [self.constant(name + ":scale", np.array(scale, np.float32)), self.constant(name + ":zero", zero)]
 
+    def rounded(self, name: str, grid: list[str], output: str) -> str:
+        """A tensor on a uint8 grid. What only moves values about then moves bytes, which is a quarter of the work."""
+        maker = self.makers.get(name)
+        if maker is None or maker.op_type not in ("Transpose", "Concat"):
+            return self.add("QuantizeLinear", [name, *grid], output)
+        parts = [self.rounded(part, grid, f"{output}{number}") for number, part in enumerate(maker.input)]
+        return self.add(maker.op_type, parts, output, **_attributes(maker))
+
     def convolve(self, node: onnx.NodeProto, output: str, ranges: Ranges) -> None:
         """The ReLU comes free: the output's range starts at zero."""
         x, weight, bias = node.input
@@ -113,9 +126,8 @@ class _Rewriter:
         steps = self.weights[flat] * self.weights[into[0]]
         self.constant(bias + _SCALES, steps)
         self.constant(bias + _INTEGERS, (self.weights[bias] / steps).clip(-(2**30), 2**30).round().astype(np.int32))
-        inputs = [self.add("QuantizeLinear", [x, *into], output + ":x"), *into, integers, flat, zeros, *out_of]
-        attributes = {item.name: helper.get_attribute_value(item) for item in node.attribute}
-        result = self.add("QLinearConv", [*inputs, bias + _INTEGERS], output + ":y", **attributes)
+        inputs = [self.rounded(x, into, output + ":x"), *into, integers, flat, zeros, *out_of]
+        result = self.add("QLinearConv", [*inputs, bias + _INTEGERS], output + ":y", **_attributes(node))
         self.add("DequantizeLinear", [result, *out_of], output)
 
 
@@ -124,6 +136,15 @@ def _names_read(nodes: Iterable[onnx.NodeProto]) -> set[str]:
     for node in nodes:
         names.update(node.input, *(_names_read(item.g.node) for item in node.attribute if item.HasField("g")))
     return names
+
+
+def _needed_for(names: set[str], nodes: list[onnx.NodeProto]) -> list[onnx.NodeProto]:
+    kept = []
+    for node in reversed(nodes):
+        if not names.isdisjoint(node.output):
+            names |= _names_read([node])
+            kept.append(node)
+    return kept[::-1]
 
 
 def quantize(model: onnx.ModelProto, ranges: Ranges) -> None:
@@ -138,7 +159,7 @@ def quantize(model: onnx.ModelProto, ranges: Ranges) -> None:
             rewriter.lookup(node)
         elif node.output[0] not in absorbed:
             rewriter.nodes.append(node)
-    body, rewriter.nodes = rewriter.nodes, []
+    body, rewriter.nodes = _needed_for({output.name for output in graph.output}, rewriter.nodes), []
     restored = sorted(filter(rewriter.is_large, _names_read(body)))
     for name in restored:  # the runtime computes these once, as it loads the file
         rewriter.restore(*rewriter.integers(name), name)
