@@ -14,7 +14,7 @@ import numpy as np
 
 import simtool
 from benchmarks.harness import Bench
-from benchmarks.peers import LABSE, MINILM
+from benchmarks.peers import LABSE, MINILM, sentence_vectors
 from simtool.matching import thresholds
 from simtool.matching.dedupe import find_duplicates
 from simtool.matching.mine import find_translations, margin_pairs, one_to_one
@@ -33,10 +33,7 @@ def _rows(bench: Bench, name: str) -> list[list[str]]:
 
 
 def _peer_vectors(name: str, *sides: list[str]) -> list[np.ndarray]:
-    from sentence_transformers import SentenceTransformer
-
-    model = SentenceTransformer(name, device="cpu")
-    return [model.encode(texts, normalize_embeddings=True, show_progress_bar=False) for texts in sides]
+    return [sentence_vectors(name, texts) for texts in sides]
 
 
 @dataclass(frozen=True)

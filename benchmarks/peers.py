@@ -85,15 +85,24 @@ def minilm_embedding(texts: Sequence[str]) -> tuple[str, float]:
 
 
 @cache
-def _labse():
+def _encoder(name: str):
     import torch
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(LABSE, device="cpu").to(torch.bfloat16)
+    model = SentenceTransformer(name, device="cpu").to(torch.bfloat16)
     model.encode(["你好"])
-    return model
+    return model, {}
+
+
+def sentence_vectors(name: str, texts: Sequence[str]) -> np.ndarray:
+    """Of length 1. Each text is encoded once."""
+    model, known = _encoder(name)
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        vectors = model.encode(new, convert_to_tensor=True).float().numpy()
+        known.update(zip(new, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True))
+    return np.array([known[text] for text in texts])
 
 
 def labse(pairs: Pairs) -> tuple[str, float]:
-    model, texts = _labse(), [text for pair in pairs for text in pair[:2]]
-    return "LaBSE", len(pairs) / call(lambda: model.encode(texts, batch_size=BATCH)).seconds
+    model, texts = _encoder(LABSE)[0], [text for pair in pairs for text in pair[:2]]
+    return "LaBSE", len(pairs) / call(lambda: model.encode(texts)).seconds

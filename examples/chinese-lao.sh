@@ -4,10 +4,6 @@
 . "$(dirname "$0")/papers.sh"
 TESTS=(test test-similar)
 
-pairs() {
-    for name in "$@"; do gzip -dc "$DATA/lo/$name.tsv.gz"; done | cut -f1,2
-}
-
 seven_negatives() {
     pairs "news/$1" | simtool augment "${PLAIN[@]}" --negatives 7 --seed 1 "${@:2}"
 }

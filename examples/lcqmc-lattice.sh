@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The lattice matcher beside ESIM, and the paper's ablations, on LCQMC or with SET=bq on BQ. See docs/lattice.md.
-# Usage: [SET=bq] [JOBS=N] [RUNS=REGEX] [TRAIN=OPTIONS] examples/lcqmc-lattice.sh DATA [WORK]
+# Usage: [SET=bq] [JUDGED=FILE] [JOBS=N] [RUNS=REGEX] [TRAIN=OPTIONS] examples/lcqmc-lattice.sh DATA [WORK]
 . "$(dirname "$0")/papers.sh"
 SET=${SET:-lcqmc}
 mkdir -p "$SET"
@@ -26,4 +26,10 @@ run mean-only "${lattice[@]}" --set pooling=mean
 run max-only "${lattice[@]}" --set pooling=max
 run no-exact "${lattice[@]}" --set exact=off
 run as-printed "${lattice[@]}" --set fusion=attended --set exact=off
+if [ -n "${JUDGED:-}" ]; then
+    keep judged.tsv head -n 400000 "$JUDGED"
+    taught=(judged.tsv --epochs 3 --set batch=1024 --set rate=0.003 --set dropout=0.15)
+    run lattice-taught "${lattice[@]}" "${taught[@]}"
+    run esim-taught "${characters[@]}" --model esim "${taught[@]}"
+fi
 table accuracy

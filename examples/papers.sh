@@ -2,7 +2,7 @@
 #   JOBS   how many models train side by side (1); 0 only prepares the data and the vectors
 #   RUNS   a regular expression for the names of the models to train (all)
 #   TRAIN  more options for `simtool train`, such as '--set batch=256 --threads 1'
-. "$(dirname "${BASH_SOURCE[0]}")/distilling.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/steps.sh"
 PLAIN=(--format tsv --no-header --columns 1,2)
 TESTS=(test)
 ROWS=()

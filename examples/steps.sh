@@ -7,6 +7,7 @@ MINILM=${MINILM:-sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
 LABSE=${LABSE:-sentence-transformers/LaBSE}
 mkdir -p "${2:-work}"
 cd "${2:-work}"
+WORK=$PWD
 
 # keep FILE COMMAND…: save the command's output, unless an earlier run did.
 keep() {
@@ -23,30 +24,12 @@ sample() {
     awk -v share="$1" '(NR * 0.6180339887) % 1 < share'
 }
 
-# Clauses and short sentences of the raw Chinese text.
-clauses() {
-    gzip -dc "$DATA"/zh/text/{book-reviews,clue,news-titles,shop-reviews,talks,weibo}.txt.gz |
-        simtool normalize --format lines | simtool segment --sentences --format lines |
-        awk '{ n = split($0, parts, /[,;:"]/); for (i = 1; i <= n; i++) print parts[i] }' | tr -d ' ' |
-        LC_ALL=C awk 'length($0) >= 15 && length($0) <= 90 && /^[\344-\351]/ && !seen[$0]++'
-}
-
 # The raw Lao text, without its first 11,000 lines: among those are Bible verses and the sentences of pos-test.
 lao() {
     gzip -dc "$DATA/lo/text.txt.gz" | tail -n +11001
 }
 
-# judged TEACHER FILE: the file's pairs with the teacher's scores.
-judged() {
-    cut -f1,2 "$2" | simtool score --model "$1" --mixed-precision --format tsv --no-header --on-error skip
-}
-
-# transfer NAME ROWS OPTION…: NAME.tsv, new pairs for a teacher to score.
-transfer() {
-    keep "$1.tsv" simtool pair --format tsv --no-header --rows "${@:2}"
-}
-
-# Wait for the steps in the background, and fail if one did.
-finish() {
-    for job in $(jobs -p); do wait "$job"; done
+# pairs NAME…: the two text columns of some Chinese–Lao files.
+pairs() {
+    for name in "$@"; do gzip -dc "$DATA/lo/$name.tsv.gz"; done | cut -f1,2
 }
