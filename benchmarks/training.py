@@ -1,4 +1,4 @@
-"""Training and folder scoring of each architecture, on CUDA where there is one: two epochs, of which the second counts."""
+"""Training and folder scoring of each architecture, on CUDA where there is one: the second of two epochs counts."""
 
 import logging
 import os

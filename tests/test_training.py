@@ -125,6 +125,8 @@ def test_a_model_is_replaced_only_by_force_and_other_files_never(fit, tmp_path):
     ("rows", "options", "message"),
     [
         ("你好\t您好\t1\n再见\t拜拜\t1\n", {}, "augment --negatives"),
+        ("你好\t您好\n再见\t拜拜\n", {}, "labels are missing.*augment --negatives"),
+        ("", {}, "no rows"),
         ("你好\t再见\t0\n谢谢\t拜拜\t0\n", {}, "both classes"),
         ("你好\t您好\t1\n再见\t谢谢\t0\n早\tສະບາຍດີ\t0\n", {}, "line 3.*Lao"),
         ("你好\tສະບາຍດີ\t1\n再见\tຂອບໃຈ\t0\n", {"architecture": "sse", "assignments": []}, "Chinese–Lao pairs"),
@@ -201,6 +203,28 @@ def test_calibration_finds_the_true_scale_and_cut():
     scale, offset = calibrate(logits, labels)
     assert scale == pytest.approx(0.5, abs=0.03)
     assert -offset / scale == pytest.approx(2, abs=0.5)
+
+
+def test_the_card_holds_no_folder_of_the_machine(workshop):
+    assert str(workshop.folder) not in (workshop.model("bert") / "model.json").read_text()
+    assert str(workshop.folder) not in next(workshop.model("bert").glob("features*")).read_text()
+
+
+def test_matches_alone_train_with_fresh_non_matches(fit, workshop):
+    rows = "".join(row[:-2] + "\n" for row in workshop.rows("zh-lo").read_text("utf-8").splitlines()[::2])
+    card = fit(rows, ["negatives=2", "subwords=400"])
+    assert (card.languages, card.training["matches"]) == ("zh-lo", card.training["rows"])
+    assert card.dev["tn"] + card.dev["fp"] > 0
+
+
+def test_a_dictionary_glosses_texts_in_both_directions(cli, tmp_path):
+    (tmp_path / "words.tsv").write_text("我\tຂ້ອຍ\n喝\tດື່ມ\n咖啡\tກາເຟ\n", "utf-8")
+    done = cli("pair", "--dictionary", tmp_path / "words.tsv", "--rows", 2, stdin="我喝咖啡\nດື່ມກາເຟ\n今天下雨\n")
+    assert done.stdout == "我喝咖啡\tຂ້ອຍດື່ມກາເຟ\n喝咖啡\tດື່ມກາເຟ\n"
+
+
+def test_settings_are_listed(cli):
+    assert "width=128" in cli("train", "--model", "compact", "--set", "help").stdout.splitlines()
 
 
 def test_settings_are_typed():

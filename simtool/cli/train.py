@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from simtool.architectures import ARCHITECTURES
+from simtool.architectures import ARCHITECTURES, features_class
 from simtool.cli import options
 from simtool.formats.options import ReadOptions
 from simtool.terminal import log
@@ -94,6 +94,10 @@ def train(
 
     Example: simtool train --model compact pairs.tsv
     """
+    if model and "help" in (assignments or ()):
+        for key, value in vars(features_class(model).SETTINGS()).items():
+            print(f"{key}={value}")
+        return
     paths = options.inputs(context, files)
 
     from simtool.training import train as training

@@ -134,7 +134,8 @@ class _Collector:
         if label is None and (not unlabelled_are_matches or any(map(_Numbers.is_verdicts, columns.values()))):
             raise SimtoolError(
                 f"{layout.source}: the labels are missing: no column beside the texts can be one. {_SCALES} "
-                "Add them, or name their column with --columns A,B,LABEL."
+                "Add them, or name their column with --columns A,B,LABEL. If all the rows are matches, add "
+                "non-matches and labels with `simtool augment --negatives 3`."
             )
         labels = _Numbers([np.ones(len(self.first) - start)]) if label is None else columns[label]
         values = labels.values()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ from simtool.training.team import Team, join_team
 
 Metrics = dict[str, Any]
 _LANGUAGE_SAMPLE = 100  # rows
+
+
+def _public(name: str) -> str:
+    """A name for the card, which travels with the model: a path loses its folders."""
+    return Path(name).name if Path(name).exists() else name
 
 
 def _evaluate(scorer: Scorer, examples: Examples) -> Metrics:
@@ -103,7 +109,8 @@ class _Job:
         if plan.embeddings:
             load_embeddings(network, features, plan.embeddings, self.team.device)
         load_vectors(network, features, self.design.vectors)
-        card = Card(self.design.architecture, self.languages, asdict(settings), FOLD_VERSION, SEGMENTER_VERSION)
+        stored = {key: _public(value) if key == "encoder" else value for key, value in asdict(settings).items()}
+        card = Card(self.design.architecture, self.languages, stored, FOLD_VERSION, SEGMENTER_VERSION)
         backend = TorchBackend(network.to(self.team.device), self.team.device)
         return Scorer(str(plan.out), card, features, backend), network
 
@@ -133,15 +140,15 @@ class _Job:
         position = loop.run(resume=plan.resume and checkpoint is not None and checkpoint.path.exists())
         scale, offset = calibrate(loop.dev_logits(), dev.labels)
         training = {
-            "files": [path.name if str(path) != "-" else name_of(path) for path in plan.files],
+            "files": [_public(name_of(path)) for path in plan.files],
             "rows": len(train),
             "matches": int(train.matches.sum()),
             "seed": plan.seed,
             "epochs": position.epoch,
             "best_epoch": position.best_epoch,
-            "from": plan.parent,
-            "embeddings": list(plan.embeddings) or None,
-            "teacher": plan.teacher,
+            "from": plan.parent and _public(plan.parent),
+            "embeddings": list(map(_public, plan.embeddings)) or None,
+            "teacher": plan.teacher and _public(plan.teacher),
             "fingerprint": checkpoint and checkpoint.fingerprint,
         }
         training = {key: value for key, value in training.items() if value is not None}
