@@ -119,6 +119,8 @@ def test_nothing_is_cut_off(model):
         assert model.score([(start + "吗", start + "手机" if model.card.languages == "zh" else second)])[0] < 1
     with pytest.raises(simtool.SimtoolError, match="4,097 characters"):
         model.score([("好" * 4097, second)])
+    with pytest.raises(simtool.SimtoolError, match="once folded"):
+        model.score([("好" + "ﷺ" * 4000, second)])
 
 
 def test_vectors_have_length_one_and_ignore_the_batch(model):

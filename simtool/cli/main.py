@@ -72,7 +72,7 @@ def _describe(error: Exception) -> str | None:
     if isinstance(error, OSError):
         return f"{error.filename or 'output'}: {error.strerror or error}"
     if isinstance(error, MemoryError):
-        return "out of memory. Give it less input at a time."
+        return "out of memory. Use fewer --threads, or give it less or shorter input."
     return str(error)
 
 

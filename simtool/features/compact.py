@@ -18,6 +18,7 @@ BUCKETS = 64  # rows for unknown units, for each of the three kinds of unit
 FIRST = 1 + 3 * BUCKETS
 _PLANE = 1 << 16
 _ROW_BITS = 20  # a bigram's key holds the rows of its two units
+_MOST_CELLS = 5120**2
 _MIN_BIGRAM_COUNT = 8
 
 
@@ -135,6 +136,11 @@ class CompactFeatures(Features[CompactSettings]):
 
     def collate_texts(self, encoded: Encoded, rows: np.ndarray) -> Arrays:
         return {"text": self._padded(encoded, rows)}
+
+    def too_long(self, encoded: Encoded, a: np.ndarray, b: np.ndarray) -> dict[int, str]:
+        """Subwords spell an unknown character in up to four bytes, and attention grows with both texts' units."""
+        rows = np.flatnonzero(encoded.widths[a] * encoded.widths[b] > _MOST_CELLS).tolist()
+        return dict.fromkeys(rows, "both texts are long, and mostly of characters that the model does not know")
 
     def tokens(self, text: str) -> list[tuple[str, bool]]:
         codes = self._splitter.codes([text]).values[:-1]

@@ -33,15 +33,13 @@ class Convolution(nn.Conv1d):
         return functional.linear(x, self.weight.transpose(1, 2).flatten(1), self.bias).relu()
 
 
-def _clues(same: Tensor) -> Tensor:
-    """From which units are equal [B, L, M], what holds for each unit of the first text [B, L, 4].
+def _clues(units: Tensor, bigrams: Tensor) -> Tensor:
+    """From how often the other text has each unit [B, L] and each bigram [B, L - 1], four clues a unit [B, L, 4].
 
-    It occurs in the other text; so does the bigram that it ends; and the one that it starts; how often it occurs there.
+    The other text has the unit; has the bigram that it ends; has the one that it starts; and how often it has the unit.
     """
-    runs = (same[:, 1:, 1:] * same[:, :-1, :-1]).sum(2, keepdim=True).clamp(max=1)
-    count = same.sum(2, keepdim=True)
-    ends, starts = functional.pad(runs, (0, 0, 1, 0)), functional.pad(runs, (0, 0, 0, 1))
-    return torch.cat([count.clamp(max=1), ends, starts, count.clamp(max=4) * 0.25], 2)
+    ends, starts = (functional.pad(bigrams.clamp(max=1), sides) for sides in ((1, 0), (0, 1)))
+    return torch.stack([units.clamp(max=1), ends, starts, units.clamp(max=4) * 0.25], 2)
 
 
 def _mean(h: Tensor, mask: Tensor) -> Tensor:
@@ -60,7 +58,7 @@ class Round(nn.Module):
         self.scale = width**-0.5
 
     def affinity(self, p: Tensor, q: Tensor, same: Tensor) -> Tensor:
-        return (p @ q.transpose(1, 2)) * self.scale * self.sharpness + same * self.bonus  # [B, L, M]
+        return (p @ q.transpose(1, 2)) * (self.scale * self.sharpness) + same * self.bonus  # [B, L, M]
 
     def forward(
         self, h: Tensor, mask: Tensor, clues: Tensor, affinity: Tensor, other: Tensor, other_mask: Tensor
@@ -132,7 +130,8 @@ class Compact(VectorNetwork):
             a, b = self._forget(a, b)
         (p, p_mask, u), (q, q_mask, v) = self._encode(a), self._encode(b)
         same = (a[:, :, 2].unsqueeze(2) == b[:, :, 2].unsqueeze(1)).to(p.dtype) * p_mask
-        p_clues, q_clues = _clues(same).to(p.dtype), _clues(same.transpose(1, 2)).to(p.dtype)
+        runs = same[:, 1:, 1:] * same[:, :-1, :-1]
+        p_clues, q_clues = (_clues(same.sum(axis), runs.sum(axis)).to(p.dtype) for axis in (2, 1))
         for meet in self.rounds:
             assert isinstance(meet, Round)
             affinity = meet.affinity(p, q, same)

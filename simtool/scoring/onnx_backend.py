@@ -13,6 +13,7 @@ from simtool.machine import Device, thread_count
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
 
 import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, RuntimeException
 
 _CUDA = "CUDAExecutionProvider"
 _NO_GPU = (
@@ -59,7 +60,12 @@ class OnnxBackend:
 
     def run(self, output: str, collate: Callable[[np.ndarray], Arrays], batches: list[np.ndarray]) -> np.ndarray:
         def run_batch(rows: np.ndarray) -> np.ndarray:
-            return self._session.run([output], self.feed(collate(rows)))[0]
+            try:
+                return self._session.run([output], self.feed(collate(rows)))[0]
+            except (Fail, RuntimeException) as error:
+                if "Failed to allocate memory" in str(error) or "bad_alloc" in str(error):
+                    raise MemoryError from error
+                raise
 
         if min(self._threads, len(batches)) == 1:
             return np.concatenate(list(map(run_batch, batches)))

@@ -35,16 +35,30 @@ def languages_of(first: str, second: str) -> str:
     return "zh-lo" if "lo" in map(language, fold_all([first, second])) else "zh"
 
 
+def _empty_long(texts: list[str], state: str) -> dict[int, str]:
+    """Empty the texts that are over the limit, and give the reason for each."""
+    reasons = {}
+    if max(map(len, texts), default=0) > MAX_CHARACTERS:
+        for place, text in enumerate(texts):
+            if len(text) > MAX_CHARACTERS:
+                reasons[place] = f"a text has {len(text):,} characters{state}, over the limit of {MAX_CHARACTERS:,}"
+                texts[place] = ""
+    return reasons
+
+
+def fold_within_limit(texts: Sequence[str]) -> tuple[list[str], dict[int, str]]:
+    """The folded texts, with those over the limit emptied; and the reason for each of those."""
+    raw = list(texts)
+    reasons = _empty_long(raw, "")
+    folded = fold_all(raw)
+    return folded, reasons | _empty_long(folded, " once folded")  # a ligature can unfold to 18 characters
+
+
 def prepare(first: Sequence[str], second: Sequence[str], languages: str) -> Pairs:
     """Fold the texts, and put each pair in an order that does not depend on the one that it came in."""
-    rows, raw = len(first), [*first, *second]
-    refusals = {}
-    if max(map(len, raw), default=0) > MAX_CHARACTERS:
-        for place, text in enumerate(raw):
-            if len(text) > MAX_CHARACTERS:
-                refusals[place % rows] = f"a text has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}"
-                raw[place] = ""
-    folded = fold_all(raw)
+    rows = len(first)
+    folded, too_long = fold_within_limit([*first, *second])
+    refusals = {place % rows: reason for place, reason in too_long.items()}
     texts, numbers = distinct(folded)
     a, b = numbers[:rows], numbers[rows:]
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))

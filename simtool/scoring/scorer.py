@@ -10,8 +10,8 @@ from simtool.errors import SimtoolError
 from simtool.features.base import Arrays, Encoded, Features
 from simtool.features.batching import scoring_batches
 from simtool.formats.model import Card
-from simtool.scoring.rules import MAX_CHARACTERS, distinct, prepare
-from simtool.text.fold import fold, fold_all
+from simtool.scoring.rules import distinct, fold_within_limit, prepare
+from simtool.text.fold import fold
 
 _CHUNK = 32_768  # pairs or texts prepared at a time, which bounds memory
 _GPU_POSITIONS = 1 << 16
@@ -93,14 +93,15 @@ class Scorer:
         """A float32 vector of length 1 for each text, and zeros for an empty one."""
         if not self.has_vectors:
             raise SimtoolError(f"{self.name} has no sentence vectors: only compact models do.")
-        if max(map(len, texts), default=0) > MAX_CHARACTERS:
-            raise SimtoolError(f"a text is over the limit of {MAX_CHARACTERS:,} characters. Split it into sentences.")
         return np.concatenate(
             [self._chunk_vectors(texts[start : start + _CHUNK]) for start in range(0, len(texts) or 1, _CHUNK)]
         )
 
     def _chunk_vectors(self, texts: Sequence[str]) -> np.ndarray:
-        folded, numbers = distinct(["", *fold_all(texts)])
+        folded, too_long = fold_within_limit(texts)
+        for reason in too_long.values():
+            raise SimtoolError(f"{reason}. Split it into sentences.")
+        folded, numbers = distinct(["", *folded])
         encoded = self.features.encode(["?", *folded[1:]])  # a stand-in for the empty text
         widths = encoded.widths
         vectors = self._run("vectors", lambda rows: self.features.collate_texts(encoded, rows), widths, widths * 0)

@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from simtool.metrics import best_cut
 
 _PRIOR_ROWS = 4.0  # the pull of the scale and offset that are expected, in rows' worth of evidence
+_RESAMPLES, _SAMPLE_ROWS = 50, 20_000  # near its peak the correlation is flat, so one best cut is mostly chance
 _TRUSTED_ROWS = 100  # with this many of the rarer class, the best cut and the log loss's cut weigh the same
 
 
@@ -22,5 +23,6 @@ def calibrate(logits: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     matches = labels >= 0.5
     rarer = min(matches.sum(), (~matches).sum())
     trust = rarer / (rarer + _TRUSTED_ROWS)
-    cut = best_cut(matches, logits, "mcc") if rarer else 0.0
+    samples = np.random.default_rng(0).integers(len(logits), size=(_RESAMPLES, min(len(logits), _SAMPLE_ROWS)))
+    cut = np.mean([best_cut(matches[rows], logits[rows], "mcc") for rows in samples])
     return float(scale), float(trust * -scale * cut + (1 - trust) * intercept)
