@@ -57,6 +57,9 @@ def _chinese(bench: Bench) -> None:
         f"zh, contrasts: accuracy {right.mean():.3f}; MiniLM {measure(_truth(test), minilm(test), cut)['accuracy']:.3f}"
     )
     print("   ", ", ".join(f"{kind} {right[kinds == kind].mean():.2f}" for kind in dict.fromkeys(kinds)))
+    dev, test = (_fields(bench.lines(f"zh/lcqmc/{part}.tsv.gz")) for part in ("dev", "test"))
+    cut = best_cut(_truth(dev[::3]), minilm(dev[::3]), "accuracy")
+    print(f"MiniLM, lcqmc/test: accuracy {measure(_truth(test), minilm(test), cut)['accuracy']:.3f}")
     for name in ("lcqmc", "bq", "atec", "pawsx"):
         rows = _fields(bench.lines(f"zh/{name}/test.tsv.gz"))
         found = measure(_truth(rows), zh(rows))

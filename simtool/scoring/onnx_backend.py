@@ -30,7 +30,8 @@ def open_session(content: bytes, device: Device) -> onnxruntime.InferenceSession
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
     providers: list[str | tuple[str, dict[str, int]]] = ["CPUExecutionProvider"]
-    if device != Device.cpu and _CUDA in onnxruntime.get_available_providers():
+    offered = device != Device.cpu and _CUDA in onnxruntime.get_available_providers()
+    if offered and (device == Device.cuda or b"QLinearConv" not in content):  # which only the CPU computes
         providers.insert(0, (_CUDA, {"use_tf32": 0}))
         onnxruntime.preload_dlls()
     try:  # its own fall-back would print to stdout
