@@ -18,7 +18,7 @@ from benchmarks.peers import LABSE, MINILM, sentence_vectors
 from simtool.matching import thresholds
 from simtool.matching.dedupe import find_duplicates
 from simtool.matching.mine import find_translations, margin_pairs, one_to_one
-from simtool.matching.search import Searcher
+from simtool.matching.search import Searcher, merit
 from simtool.matching.shortlist import rounded
 from simtool.scoring.scorer import Scorer
 
@@ -68,10 +68,11 @@ def _search(bench: Bench, scorer: Scorer) -> None:
     entries, queries = _peer_vectors(MINILM, faq.entries, faq.queries)
     cosines = queries @ entries.T
     top = (faq.answers(scorer, np.arange(len(entries)))[0] == faq.truth).mean()
+    alone = (faq.answers(scorer, np.arange(len(entries)), nearness=0)[0] == faq.truth).mean()
     default = (faq.answers(scorer, np.arange(len(entries)), thresholds.SEARCH_THRESHOLD)[0] == faq.truth).mean()
     print(
         f"search, covid/dev, {len(entries)} entries and {len(queries)} queries: top-1 {top:.3f} "
-        f"({default:.3f} are answered rightly at the default threshold); "
+        f"({alone:.3f} by the scores alone; {default:.3f} are answered rightly at the default threshold); "
         f"MiniLM {(cosines.argmax(1) == faq.truth).mean():.3f}"
     )
     found = faq.answers(scorer, faq.left, thresholds.SEARCH_THRESHOLD)[0]
@@ -90,14 +91,17 @@ def _shortlist(bench: Bench, scorer: Scorer, size: int, count: int) -> None:
     corpus = list(dict.fromkeys(text for row in _rows(bench, "zh/lcqmc/train") for text in row[:2]))[:size]
     known = set(corpus)
     queries = [second for _, second, _ in _rows(bench, "zh/lcqmc/dev") if second not in known][:count]
-    hits = Searcher(corpus, scorer, nearness=0).search(queries)
-    best = np.array([scorer.judge([query] * len(corpus), corpus)[0].max() for query in queries])
-    answered = best >= thresholds.SEARCH_THRESHOLD
-    kept = np.array([found[0].score if found else 0 for found in hits])[answered] >= best[answered] - 0.0002
-    print(
-        f"search, {len(corpus):,} LCQMC texts: the shortlist keeps {kept.sum()} of the {len(kept)} answers "
-        f"({kept.mean():.3f}) that scoring every pair gives"
-    )
+    scores = np.array([scorer.judge([query] * len(corpus), corpus)[0] for query in queries])
+    cosines = rounded(scorer.vectors(queries)).astype(float) @ rounded(scorer.vectors(corpus)).T / 127**2
+    answered = np.flatnonzero(scores.max(1) >= thresholds.SEARCH_THRESHOLD)
+    for nearness in (thresholds.SEARCH_NEARNESS, 0):
+        merits = np.where(scores >= thresholds.SEARCH_THRESHOLD, merit(scores, cosines, nearness), -np.inf)
+        hits = Searcher(corpus, scorer, nearness=nearness).search(queries)
+        kept = sum(bool(hits[row]) and merits[row, hits[row][0].row] >= merits[row].max() - 1e-6 for row in answered)
+        print(
+            f"search, {len(corpus):,} LCQMC texts, nearness {nearness:g}: the shortlist keeps {kept} of the "
+            f"{len(answered)} answers that scoring every pair gives"
+        )
 
 
 def _merge_scores(rows: list[list[str]], scorer: Scorer) -> np.ndarray:
@@ -154,7 +158,7 @@ def _mine(bench: Bench, scorer: Scorer) -> None:
     )
 
 
-def run(bench: Bench, corpus: int = 100_000, queries: int = 100) -> None:
+def run(bench: Bench, corpus: int = 100_000, queries: int = 80) -> None:
     """About six minutes on two cores, of which five go to scoring every pair of the large corpus."""
     zh = simtool.load("zh")
     _search(bench, zh)

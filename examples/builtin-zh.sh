@@ -15,4 +15,13 @@ keep judged-contrasts.tsv judged 900000 some-contrasts.tsv
 fit student --model compact judged-*.tsv gold.tsv contrasts.tsv families.tsv families.tsv families.tsv --dev dev.tsv \
     --embeddings "$BERT" --embeddings "$MINILM" --epochs 4 --set batch=4096 --set rate=0.004 \
     --set width=160 --set rounds=2 --set units=8000 --set bigrams=30000
-simtool export-onnx student --int8 --sample <(sample 0.05 < some-contrasts.tsv | cat dev.tsv -) --out zh.onnx --force
+
+# A last, gentle pass gives the families more weight.
+some_judged() {
+    cat judged-*.tsv | sample 0.0625
+}
+keep some-judged.tsv some_judged
+keep few-contrasts.tsv sample 0.083 < contrasts.tsv
+fit polished --from student some-judged.tsv few-contrasts.tsv families.tsv --dev dev.tsv \
+    --epochs 1 --set batch=1024 --set rate=0.0002 --set table_pace=4 --set units=300
+simtool export-onnx polished --int8 --sample <(sample 0.05 < some-contrasts.tsv | cat dev.tsv -) --out zh.onnx --force

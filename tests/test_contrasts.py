@@ -99,7 +99,8 @@ def test_random_texts_keep_their_numbers_and_negations_in_every_match():
     made = [(text, new) for text in texts for new in make_contrasts(text, 4)]
     assert 0.4 < sum(new.match for _, new in made) / len(made) < 0.6
     for text, new in made:
-        kept = (numbers(text), negations(text)) == (numbers(new.text), negations(new.text))
+        rhetorical = "难道" in new.text  # such a question's one negator denies nothing
+        kept = (numbers(text), negations(text)) == (numbers(new.text), negations(new.text) - rhetorical)
         assert kept if new.match else not (kept and new.kind == "negation"), (text, new)
 
 

@@ -157,7 +157,7 @@ def test_wordsim_figures():
 def test_piped_text_gives_a_file_that_gensim_loads(cli, tmp_path):
     (tmp_path / "sim.tsv").write_text("香蕉\t橘子\t9\n香蕉\t电脑\t1\n香蕉\t月亮\t2\n", encoding="utf-8")
     (scratch := tmp_path / "scratch").mkdir()
-    text = gzip.compress((TEXT + cli("segment", stdin="iPhone 15 手机\n").stdout).encode("gbk"))
+    text = gzip.compress((TEXT + cli("segment", stdin="iPhone 15 手机\n").stdout).encode("gbk"), mtime=0)
     done = cli("embed", "--dim", 8, "--test", "sim.tsv", stdin=text, cwd=tmp_path, env={"TMPDIR": str(scratch)})
     (tmp_path / "out.vec").write_text(done.stdout, encoding="utf-8")
     loaded = KeyedVectors.load_word2vec_format(str(tmp_path / "out.vec"))
@@ -176,7 +176,7 @@ def test_sat_reads_a_lexicon_and_writes_a_file(cli, tmp_path):
     ("stdin", "out", "message"),
     [
         (b"", "old.vec", "no line with two or more words"),
-        (gzip.compress(TEXT.encode())[:-20], "old.vec", "cut off"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-20], "old.vec", "cut off"),
         (TEXT, "absent/new.vec", "does not exist"),
     ],
     ids=["empty", "cut-off gzip", "no folder"],

@@ -205,7 +205,9 @@ def test_a_title_that_a_pipe_sent_alone_is_dropped_or_reported():
 
 def test_gbk_after_megabytes_of_ascii_in_a_gzip(tmp_path):
     path = tmp_path / "pairs.dat"
-    path.write_bytes(gzip.compress(b"how to pay back\thow do I repay\n" * 80_000 + SHAPES["cr"].encode("gbk"), 1))
+    path.write_bytes(
+        gzip.compress(b"how to pay back\thow do I repay\n" * 80_000 + SHAPES["cr"].encode("gbk"), 1, mtime=0)
+    )
     batches = list(read_pairs([path], ReadOptions()))
     assert max(map(len, batches)) == 16_384
     rows = Batch.join(batches)
@@ -215,7 +217,7 @@ def test_gbk_after_megabytes_of_ascii_in_a_gzip(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (gzip.compress(SHAPES["plain"].encode())[:-9], "cut off"),
+        (gzip.compress(SHAPES["plain"].encode(), mtime=0)[:-9], "cut off"),
         (b"\x1f\x8b junk data", "damaged"),
         (b"PK\x03\x04", "CSV"),
     ],

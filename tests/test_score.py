@@ -31,7 +31,7 @@ def test_json_lines_gain_a_key(cli):
 
 def test_several_files_give_one_header_and_clashes_a_message(cli, tmp_path):
     (tmp_path / "a").write_bytes(f"text_a\ttext_b\n{SAME}\n".encode("utf-16"))
-    (tmp_path / "b").write_bytes(gzip.compress(f"TEXT_A\tTEXT_B\n{EMPTY}\n".encode()))
+    (tmp_path / "b").write_bytes(gzip.compress(f"TEXT_A\tTEXT_B\n{EMPTY}\n".encode(), mtime=0))
     done = cli("score", "a", "b", "-", stdin="你好,您好\n", cwd=tmp_path, status=2)
     assert done.stdout == f"text_a\ttext_b\tscore\n{SAME}\t1.0000\n{EMPTY}\t0.0000\n"
     assert "stdin (comma-separated" in done.stderr and "cannot follow a (tab-separated" in done.stderr

@@ -218,9 +218,9 @@ def test_matches_alone_train_with_fresh_non_matches(fit, workshop):
 
 
 def test_a_dictionary_glosses_texts_in_both_directions(cli, tmp_path):
-    (tmp_path / "words.tsv").write_text("我\tຂ້ອຍ\n喝\tດື່ມ\n咖啡\tກາເຟ\n", "utf-8")
-    done = cli("pair", "--dictionary", tmp_path / "words.tsv", "--rows", 2, stdin="我喝咖啡\nດື່ມກາເຟ\n今天下雨\n")
-    assert done.stdout == "我喝咖啡\tຂ້ອຍດື່ມກາເຟ\n喝咖啡\tດື່ມກາເຟ\n"
+    (tmp_path / "words.tsv").write_text("我\tຂ້ອຍ\n喜欢\tມັກ\n咖啡\tກາເຟ\n", "utf-8")
+    done = cli("pair", "--dictionary", tmp_path / "words.tsv", "--rows", 2, stdin="我喜欢咖啡\nມັກກາເຟ\n今天下雨\n")
+    assert done.stdout == "我喜欢咖啡\tຂ້ອຍມັກກາເຟ\n喜欢咖啡\tມັກກາເຟ\n"
 
 
 def test_settings_are_listed(cli):

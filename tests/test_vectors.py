@@ -43,10 +43,10 @@ FORMS = {
     "CR": TEXT.replace("\n", "\r"),
     "GBK": TEXT.encode("gbk"),
     "UTF-16": TEXT.encode("utf-16"),
-    "gzip": gzip.compress(TEXT.encode()),
+    "gzip": gzip.compress(TEXT.encode(), mtime=0),
     "binary": binary(),
     "binary with no line ends": binary(end=b""),
-    "gzipped binary": gzip.compress(binary()),
+    "gzipped binary": gzip.compress(binary(), mtime=0),
 }
 
 
@@ -103,7 +103,7 @@ def test_a_pipe_loses_no_row(tmp_path):
         ("999999999999 2\na 1 2\n", "ends after 1"),
         (binary()[:-5], "ends after 3"),
         (binary(matrix=MATRIX.astype(np.float64)), "data follows"),
-        (gzip.compress(binary())[:-12], "cut off"),
+        (gzip.compress(binary(), mtime=0)[:-12], "cut off"),
     ],
 )
 @pytest.mark.filterwarnings("error")

@@ -34,11 +34,15 @@ def _odds(scores: np.ndarray) -> np.ndarray:
     return scores / (1.0001 - scores)
 
 
+def merit(scores: np.ndarray, cosines: np.ndarray, nearness: float) -> np.ndarray:
+    return np.log(_odds(scores.clip(0) + 1e-5)) + nearness * cosines.clip(-1, 1)
+
+
 class Searcher:
     """A corpus, ready for queries. `index` is a file that keeps its vectors between runs.
 
     Candidates are judged from the nearest on, for as long as some come close to the best. With `candidates`, just so
-    many are judged for every query. Answers are ranked by their score's log-odds, plus `nearness` times their cosine.
+    many are judged for every query. Answers are chosen by their score's log-odds, plus `nearness` times their cosine.
     """
 
     def __init__(
@@ -63,7 +67,7 @@ class Searcher:
         self._starts = np.concatenate([[0], np.bincount(numbers).cumsum()])
 
     def search(self, queries: Sequence[str], top: int = 1, threshold: float = SEARCH_THRESHOLD) -> list[list[Hit]]:
-        """For each query its best rows. Of rows with the same score, the one with the nearer vector comes first."""
+        """For each query its best rows, listed by score. Of rows with the same score, the nearer comes first."""
         hits, refusals = self.judge(queries, top, threshold)
         for row, reason in refusals.items():
             raise SimtoolError(f"query {row + 1}: {reason}.")
@@ -85,8 +89,8 @@ class Searcher:
             candidates, cosines = self._shortlisted(part, depth)
             scores, refused = self._score(np.array(part, object), candidates, top, threshold)
             refusals |= {start + query: reason for query, reason in refused.items()}
-            merit = np.log(_odds(scores.clip(0) + 1e-5)) + self._nearness * cosines.clip(-1, 1)
-            best = np.where(scores >= threshold, -merit, np.inf).argsort(axis=1, kind="stable")[:, :top]
+            merits = merit(scores, cosines, self._nearness)
+            best = np.where(scores >= threshold, -merits, np.inf).argsort(axis=1, kind="stable")[:, :top]
             texts, scores = np.take_along_axis(candidates, best, 1), np.take_along_axis(scores, best, 1)
             hits += [self._hits(*found, top, threshold) for found in zip(texts.tolist(), scores.tolist(), strict=True)]
         order = numbers.tolist()
@@ -127,7 +131,7 @@ class Searcher:
             if score >= threshold:
                 rows = self._rows[self._starts[text] : self._starts[text + 1]]
                 hits += [Hit(row, score) for row in rows[: top - len(hits)].tolist()]
-        return hits
+        return sorted(hits, key=lambda hit: -hit.score)
 
 
 def _read_corpus(corpus: Rows) -> Batch:

@@ -2,11 +2,11 @@
 
 from simtool.errors import SimtoolError
 
-SEARCH_THRESHOLD = 0.5
-SEARCH_NEARNESS = 0.0  # the weight of the cosine beside the log-odds of the score, when answers are ranked
-DEDUPE_THRESHOLD = 0.9
+SEARCH_THRESHOLD = 0.55
+SEARCH_NEARNESS = 20.0  # the weight of the cosine beside the log-odds of the score, when answers are chosen
+DEDUPE_THRESHOLD = 0.955
 MINE_THRESHOLD = 0.5
-MINE_MARGIN = 1.1
+MINE_MARGIN = 1.0
 
 
 def check_threshold(threshold: float) -> None:
