@@ -1,10 +1,12 @@
 """Runs benchmarks and prints Markdown tables: python -m benchmarks DATA [AREA ...] [--models FOLDER]"""
 
 import argparse
+import compileall
 import importlib
 import tempfile
 from pathlib import Path
 
+import simtool
 from benchmarks.harness import Bench
 
 HERE = Path(__file__).parent
@@ -17,6 +19,7 @@ parser.add_argument("--models", type=Path, help="a folder of exports to time, ea
 arguments = parser.parse_args()
 if unknown := set(arguments.areas) - set(AREAS):
     parser.error(f"no such area: {', '.join(unknown)}")
+compileall.compile_dir(Path(simtool.__file__).parent, quiet=1)  # as pip does on installing
 for area in arguments.areas or AREAS:
     print(f"\n### {area}\n")
     if not area.endswith("quality"):

@@ -7,6 +7,7 @@ import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import simtool
@@ -69,11 +70,12 @@ def test_search_in_a_small_corpus_is_scoring_every_pair(zh):
         assert len({hit.row for hit in hits}) == 5
 
 
-def test_nearness_ranks_by_vector_and_keeps_the_scores(zh):
+def test_nearness_chooses_by_vector_and_lists_by_score(zh):
     corpus = [entry[1] for entry in ENTRIES]
-    [hits] = Searcher(corpus, zh, nearness=1e6).search(["短信提醒"], len(corpus), 0)
-    cosines = (zh.vectors(corpus) @ zh.vectors(["短信提醒"])[0])[[hit.row for hit in hits]]
-    assert (cosines[1:] - cosines[:-1]).max() < 0.03
+    [hits] = Searcher(corpus, zh, nearness=1e6).search(["短信提醒"], 4, 0)
+    cosines = zh.vectors(corpus) @ zh.vectors(["短信提醒"])[0]
+    assert cosines[[hit.row for hit in hits]].min() > np.sort(cosines)[-4] - 0.03
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
     assert [hit.score for hit in hits] == pytest.approx(zh.score(("短信提醒", corpus[h.row]) for h in hits), abs=0.0002)
 
 

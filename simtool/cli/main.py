@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns errors into one message and exit status 2."""
 
+import gc
 import importlib
 import io
 import logging
@@ -91,6 +92,7 @@ def _run(names: Iterable[str]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # imports and batches of rows make many objects, and no garbage that needs collecting
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -107,3 +109,5 @@ def main() -> None:
         if isinstance(error, OSError):  # Python would flush a full stdout again on exit, and complain again
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the last collection, at exit

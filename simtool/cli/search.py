@@ -26,7 +26,7 @@ def search(
         int | None, typer.Option(metavar="N", min=1, help="Judge the N nearest texts; by default 32 to 256, as needed.")
     ] = None,
     nearness: Annotated[
-        float, typer.Option(metavar="W", help="Rank by the score's log-odds plus W times the vectors' cosine.")
+        float, typer.Option(metavar="W", help="Choose by the score's log-odds plus W times the vectors' cosine.")
     ] = SEARCH_NEARNESS,
     model: options.Model = None,
     device: options.Device = options.AUTO,
@@ -50,7 +50,7 @@ def search(
 ) -> None:
     """Find the rows of a corpus, such as a FAQ, that match each query.
 
-    Writes the query's row, the corpus's row and the score, with tabs between them and the best first. For a query with
+    Writes the query's row, the corpus's row and the score, with tabs between them and the highest score first. For a query with
     no match, the corpus's fields and the score are empty.
 
     Example: echo 密码忘了怎么办 | simtool search examples/faq.tsv

@@ -58,7 +58,8 @@ class Round(nn.Module):
         self.scale = width**-0.5
 
     def affinity(self, p: Tensor, q: Tensor, same: Tensor) -> Tensor:
-        return (p @ q.transpose(1, 2)) * (self.scale * self.sharpness) + same * self.bonus  # [B, L, M]
+        # Multiplied in this order, `sharpness` is not folded into a constant, and --from finds it in an export.
+        return (p @ q.transpose(1, 2)) * self.scale * self.sharpness + same * self.bonus  # [B, L, M]
 
     def forward(
         self, h: Tensor, mask: Tensor, clues: Tensor, affinity: Tensor, other: Tensor, other_mask: Tensor
