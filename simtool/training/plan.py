@@ -14,7 +14,9 @@ from simtool.formats.vectors import read_vectors
 from simtool.machine import Device
 
 # Adapting a model must not wipe out what it knows.
-_ADAPTING = {"compact": ("rate=0.0005", "epochs=6", "batch=32", "negatives=0", "weight_decay=0")}
+_ADAPTING = {
+    "compact": "rate=0.0005 table_pace=10 epochs=3 batch=32 weight_decay=0 unit_dropout=0.1 bigram_dropout=0.5".split()
+}
 
 
 @dataclass(frozen=True)
