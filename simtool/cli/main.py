@@ -92,6 +92,8 @@ def _run(names: Iterable[str]) -> None:
 
 
 def main() -> None:
+    # Idle OpenMP threads spin for long by default, which made training ten times slower on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     gc.set_threshold(200_000)  # imports and batches of rows make many objects, and no garbage that needs collecting
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
