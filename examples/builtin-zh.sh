@@ -24,5 +24,5 @@ keep some-judged.tsv some_judged
 keep few-contrasts.tsv sample 0.083 < contrasts.tsv
 fit polished --from student some-judged.tsv few-contrasts.tsv families.tsv --dev dev.tsv \
     --epochs 1 --set batch=1024 --set rate=0.0002 --set table_pace=4 --set units=300 \
-    --set unit_dropout=0.03 --set bigram_dropout=0.2
+    --set dropout=0 --set unit_dropout=0.03 --set bigram_dropout=0.2
 simtool export-onnx polished --int8 --sample <(sample 0.05 < some-contrasts.tsv | cat dev.tsv -) --out zh.onnx --force

@@ -205,6 +205,17 @@ def test_calibration_finds_the_true_scale_and_cut():
     assert -offset / scale == pytest.approx(2, abs=0.5)
 
 
+def test_a_small_dev_set_moves_the_cut_of_an_adapted_model_less_than_a_new_one():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, 3, (20, 100))
+    labels = (rng.random(logits.shape) < 1 / (1 + np.exp(-logits))).astype(float)  # so the right offset is 0
+    new, adapted = (
+        np.mean([abs(calibrate(*dev, adapted=flag)[1]) for dev in zip(logits, labels, strict=True)])
+        for flag in (False, True)
+    )
+    assert adapted < new / 2
+
+
 def test_the_card_holds_no_folder_of_the_machine(workshop):
     assert str(workshop.folder) not in (workshop.model("bert") / "model.json").read_text()
     assert str(workshop.folder) not in next(workshop.model("bert").glob("features*")).read_text()

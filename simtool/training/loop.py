@@ -73,6 +73,7 @@ class Loop:
     team: Team
     seed: int
     checkpoint: Checkpoint | None
+    slack: float = 0.0  # the dev AUC by which a later epoch may fall short of the best, and still be the one kept
 
     def __post_init__(self) -> None:
         features, train = self.scorer.features, self.train
@@ -99,8 +100,9 @@ class Loop:
             position.epoch, position.step = position.epoch + 1, 0
             merit = self.team.agree(self._merit())
             assert isinstance(merit, list)
-            if merit > position.best_merit:
-                position.best_epoch, position.best_merit, self._best = position.epoch, merit, snapshot(self.network)
+            if [merit[0] + self.slack, *merit[1:]] > position.best_merit:
+                position.best_epoch, self._best = position.epoch, snapshot(self.network)
+                position.best_merit = max(merit, position.best_merit)
             if self._unfinished():
                 self._save()
             log.info(

@@ -136,9 +136,11 @@ class _Job:
             lessons = prepare_lessons(
                 plan.teacher, texts, plan.spans, scorer.features, width, self.team.device, plan.seed
             )
-        loop = Loop(network, scorer, train, dev, lessons, self.team, plan.seed, checkpoint)
+        adapted = self.parent is not None  # its epochs differ by less than a small dev set can tell
+        slack = 1 / min(dev.matches.sum(), (~dev.matches).sum()) if adapted else 0.0
+        loop = Loop(network, scorer, train, dev, lessons, self.team, plan.seed, checkpoint, slack)
         position = loop.run(resume=plan.resume and checkpoint is not None and checkpoint.path.exists())
-        scale, offset = calibrate(loop.dev_logits(), dev.labels)
+        scale, offset = calibrate(loop.dev_logits(), dev.labels, adapted=adapted)
         training = {
             "files": [_public(name_of(path)) for path in plan.files],
             "rows": len(train),
