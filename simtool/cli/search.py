@@ -50,8 +50,8 @@ def search(
 ) -> None:
     """Find the rows of a corpus, such as a FAQ, that match each query.
 
-    Writes the query's row, the corpus's row and the score, with tabs between them and the highest score first. For a query with
-    no match, the corpus's fields and the score are empty.
+    Writes the query's row, the corpus's row and the score, with tabs between them and the highest score first.
+    For a query with no match, the corpus's fields and the score are empty.
 
     Example: echo 密码忘了怎么办 | simtool search examples/faq.tsv
     """

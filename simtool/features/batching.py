@@ -28,7 +28,7 @@ def scoring_batches(a: np.ndarray, b: np.ndarray, positions: int, *, equal: bool
         start += len(rows)
 
 
-def training_batches(a: np.ndarray, b: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+def training_batches(a: np.ndarray, b: np.ndarray, size: int, rng: "np.random.Generator") -> list[np.ndarray]:
     """Shuffled batches, given each side's widths. These are blurred, or each batch would hold one kind of pair."""
     first, second = (widths * rng.uniform(0.93, 1.07, len(widths)) for widths in (a, b))
     shelves = np.empty(len(a), np.int64)
