@@ -110,6 +110,22 @@ def test_an_ablation_trains_and_exports(build, architecture, settings):
         np.testing.assert_allclose(found, logits(network, features, encoded, a, b).detach(), atol=1e-5)
 
 
+@pytest.mark.parametrize("architecture", ["esim", "lattice"])
+def test_contrastive_training_sees_vectors_that_ignore_the_other_text(build, architecture):
+    def with_vectors(settings, b):
+        network, features, encoded = build(architecture, settings)
+        inputs = tensors(features.collate(encoded, np.array([0, 0]), np.array(b)), torch.device("cpu"))
+        found, vectors = network.eval().with_vectors(**inputs)
+        torch.testing.assert_close(found, network(**inputs))
+        return vectors
+
+    assert not with_vectors("", [1, 3])
+    u, v = with_vectors("contrastive=on", [0, 3])
+    torch.testing.assert_close(u, v[[0, 0]])
+    torch.testing.assert_close(v.norm(dim=1), torch.ones(2))
+    assert not torch.allclose(v[0], v[1])
+
+
 @pytest.mark.parametrize("architecture", ["sse", "esim", "lattice", "crosslingual"])
 def test_stop_words_go_unless_they_are_the_whole_text(build, architecture):
     features = build(architecture, stop_words=["的", "不"])[1]

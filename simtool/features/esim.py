@@ -19,6 +19,7 @@ class MatcherSettings(SegmentedSettings):
     fusion: str = choice("esim", "attended")  # [p, p̂, p − p̂, p · p̂], or p̂ alone
     exact: bool = True  # tell the attention which tokens of the two texts are equal
     pooling: str = choice("both", "mean", "max")
+    contrastive: bool = False  # also train the mean of a text's encoded states to pick out its match in the batch
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ class Compact(VectorNetwork):
     def embed(self, text: Tensor) -> Tensor:
         return self._encode(text)[2]
 
-    def compare(self, a: Tensor, b: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def compare(self, a: Tensor, b: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
         if self.training:
             a, b = self._forget(a, b)
         (p, p_mask, u), (q, q_mask, v) = self._encode(a), self._encode(b)
@@ -144,4 +144,4 @@ class Compact(VectorNetwork):
         p, q = (torch.cat([(h * mask).amax(1), _mean(h, mask)], 1) for h, mask in ((p, p_mask), (q, q_mask)))
         cosine = (u * v).sum(1, keepdim=True) * 4  # to the scale of the other inputs
         hidden = self.hidden(self.dropout(torch.cat([p + q, (p - q).abs(), cosine], 1))).relu()
-        return self.output(torch.cat([hidden, cosine], 1)).squeeze(1), u, v
+        return self.output(torch.cat([hidden, cosine], 1)).squeeze(1), (u, v)

@@ -4,12 +4,16 @@ After Chen et al., Enhanced LSTM for Natural Language Inference. Equation number
 are as in layers.py.
 """
 
+from collections.abc import Callable, Sequence
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from simtool.features.esim import ESIMFeatures, MatcherSettings
 from simtool.networks import layers
-from simtool.networks.layers import FloatNetwork, Recurrent, Table
+from simtool.networks.base import Network
+from simtool.networks.layers import Recurrent, Table
 
 _POOLS = {"mean": [layers.mean_pool], "max": [layers.max_pool], "both": [layers.mean_pool, layers.max_pool]}
 
@@ -20,6 +24,7 @@ class Matcher(nn.Module):
     def __init__(self, settings: MatcherSettings, width: int) -> None:
         super().__init__()
         hidden, self.attention, self.pools = settings.hidden, settings.attention, _POOLS[settings.pooling]
+        self.contrastive = settings.contrastive
         exact = settings.exact and settings.attention
         self.bonus = nn.Parameter(torch.tensor([2.0])) if exact else None  # for an equal token
         self.fuse = nn.Linear(4 * width, hidden) if settings.attention and settings.fusion == "esim" else None
@@ -45,7 +50,29 @@ class Matcher(nn.Module):
         return self.output(self.hidden(self.dropout(both_orders)).relu()).mean((1, 2))  # (20)
 
 
-class ESIM(FloatNetwork):
+class MatcherNetwork(Network):
+    """An encoder, and the matcher on its states."""
+
+    encode: Callable[..., Tensor]  # from the tokens' rows [B, 2, L], and any other inputs by name, to [B, 2, L, D]
+    matcher: Matcher
+
+    def _match(self, tokens: Tensor, **others: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        rows, codes = tokens.unbind(3)
+        with layers.float_on_cuda():
+            states, mask = self.encode(rows, **others), layers.mask_of(rows)
+            return self.matcher(states, mask, codes), states, mask
+
+    def forward(self, **inputs: Tensor) -> Tensor:
+        return self._match(**inputs)[0]
+
+    def with_vectors(self, **inputs: Tensor) -> tuple[Tensor, Sequence[Tensor]]:
+        logits, states, mask = self._match(**inputs)
+        if not self.matcher.contrastive:
+            return logits, ()
+        return logits, functional.normalize(layers.mean_pool(states, mask).float(), dim=2).unbind(1)
+
+
+class ESIM(MatcherNetwork):
     def __init__(self, features: ESIMFeatures) -> None:
         super().__init__()
         settings = features.settings
@@ -58,7 +85,5 @@ class ESIM(FloatNetwork):
     def tables(self) -> dict[str, nn.Embedding]:
         return {self.unit: self.table}
 
-    def logits(self, tokens: Tensor) -> Tensor:
-        rows, codes = tokens.unbind(3)
-        mask = layers.mask_of(rows)
-        return self.matcher(self.encoder(self.dropout(self.table.read(rows)), mask), mask, codes)
+    def encode(self, rows: Tensor) -> Tensor:
+        return self.encoder(self.dropout(self.table.read(rows)), layers.mask_of(rows))

@@ -3,12 +3,12 @@
 from torch import Tensor, nn
 
 from simtool.features.lattice import LatticeFeatures
-from simtool.networks.esim import Matcher
+from simtool.networks.esim import Matcher, MatcherNetwork
 from simtool.networks.lattice_lstm import LatticeLSTM
-from simtool.networks.layers import FloatNetwork, Recurrent, Table, mask_of
+from simtool.networks.layers import Recurrent, Table, mask_of
 
 
-class Lattice(FloatNetwork):
+class Lattice(MatcherNetwork):
     def __init__(self, features: LatticeFeatures) -> None:
         super().__init__()
         settings = features.settings
@@ -36,7 +36,3 @@ class Lattice(FloatNetwork):
         meanings = self.dropout(self.senses(senses[:, 0]))
         states = self.encoder(x, meanings, words, senses[:, 1:], host_steps, host_window.shape[0])
         return states.index_select(0, outward).reshape(*rows.shape, -1)
-
-    def logits(self, tokens: Tensor, **lattice: Tensor) -> Tensor:
-        rows, codes = tokens.unbind(3)
-        return self.matcher(self.encode(rows, **lattice), mask_of(rows), codes)

@@ -5,6 +5,7 @@ A mask is [..., L, 1], with 1 for a token and 0 for the padding after it.
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 from torch import Tensor, nn
@@ -17,15 +18,18 @@ FAR = 1e4  # taken from padding, so that it wins no maximum and draws no attenti
 _SPREAD = 0.4  # of a table's first values
 
 
+def float_on_cuda() -> AbstractContextManager[object]:
+    """Ends autocast on CUDA, where cuDNN's LSTM would train in float16 with no loss scaling."""
+    return torch.autocast("cuda", enabled=False) if torch.is_autocast_enabled("cuda") else nullcontext()
+
+
 class FloatNetwork(Network):
-    """A network that ignores autocast on CUDA, where cuDNN's LSTM would train in float16 with no loss scaling."""
+    """A network that computes in float32 on CUDA."""
 
     logits: Callable[..., Tensor]  # takes the inputs by name
 
     def forward(self, **inputs: Tensor) -> Tensor:
-        if not torch.is_autocast_enabled("cuda"):
-            return self.logits(**inputs)
-        with torch.autocast("cuda", enabled=False):
+        with float_on_cuda():
             return self.logits(**inputs)
 
 

@@ -1,4 +1,4 @@
-"""The loss: log loss on the pairs, and for a network with sentence vectors, two more that shape those."""
+"""The loss: log loss on the pairs, and for a network that gives vectors, two more that shape those."""
 
 import numpy as np
 import torch
@@ -30,13 +30,13 @@ class Objective(nn.Module):
         team, network = self._team, self.network
         mine, weight = team.share(len(a))
         inputs = tensors(self._features.collate(self._encoded, a[mine], b[mine]), team.device)
-        if isinstance(network, VectorNetwork):
-            logits, u, v = network.compare(**inputs)
-            loss = _PARTNER_WEIGHT * self._partner_loss(team.gather(u, len(a)), team.gather(v, len(a)), a, b, labels)
-            if self._lessons:
-                loss = loss + _LESSON_WEIGHT * self._lesson_loss(network, self._lessons, len(a), rng)
-        else:
-            logits, loss = network(**inputs), torch.zeros((), device=team.device)
+        logits, vectors = network.with_vectors(**inputs)
+        loss = torch.zeros((), device=team.device)
+        if vectors:
+            u, v = (team.gather(side, len(a)) for side in vectors)
+            loss = _PARTNER_WEIGHT * self._partner_loss(u, v, a, b, labels)
+        if self._lessons and isinstance(network, VectorNetwork):
+            loss = loss + _LESSON_WEIGHT * self._lesson_loss(network, self._lessons, len(a), rng)
         truth = to_device(labels[mine], team.device)
         return loss + weight * functional.binary_cross_entropy_with_logits(logits.float(), truth, reduction="sum")
 
