@@ -26,6 +26,9 @@ run mean-only "${lattice[@]}" --set pooling=mean
 run max-only "${lattice[@]}" --set pooling=max
 run no-exact "${lattice[@]}" --set exact=off
 run as-printed "${lattice[@]}" --set fusion=attended --set exact=off
+contrastive=(--set contrastive=on --set table_pace=0.3 --set weight_decay=0.2 --set token_dropout=0.08 --set dropout=0.25)
+run lattice-contrastive "${lattice[@]}" "${contrastive[@]}"
+run esim-contrastive "${characters[@]}" --model esim "${contrastive[@]}"
 if [ -n "${JUDGED:-}" ]; then
     keep judged.tsv head -n 400000 "$JUDGED"
     taught=(judged.tsv --epochs 3 --set batch=1024 --set rate=0.003 --set dropout=0.15)
