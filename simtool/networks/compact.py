@@ -88,7 +88,7 @@ class Compact(VectorNetwork):
         with torch.no_grad():  # the sentence vector starts as the mean embedding, which a good table makes a good one
             nn.init.eye_(self.project.weight)
             for parameter in (self.project.bias, *self.layers.parameters()):
-                parameter *= 0.1
+                parameter.mul_(0.1)
 
     def tables(self) -> dict[str, nn.Embedding]:
         return {"char": self.units} | ({} if self.bigrams is None else {"bigram": self.bigrams})
