@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import call
+from simtool.machine import fast_in_bf16
 
 BERT = "google-bert/bert-base-chinese"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -89,7 +90,7 @@ def _encoder(name: str):
     import torch
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(name, device="cpu").to(torch.bfloat16)
+    model = SentenceTransformer(name, device="cpu").to(torch.bfloat16 if fast_in_bf16("cpu") else torch.float32)
     model.encode(["你好"])
     return model, {}
 
