@@ -11,7 +11,7 @@ from simtool.matching import twins
 from simtool.matching.dedupe import find_duplicates
 from simtool.matching.index import open_shortlist
 from simtool.matching.mine import margin_pairs, one_to_one
-from simtool.matching.search import Searcher
+from simtool.matching.search import Searcher, merit
 from simtool.matching.shortlist import Shortlist, exact_nearest, rounded
 
 
@@ -108,7 +108,28 @@ def test_search_judges_more_only_while_candidates_contend():
     assert sorted(hit.row for hit in hits) == [499, 500, 501, 502]
     model.judged = 0
     assert Searcher(corpus, model).search([text_at(1001)])[0][0].row in (500, 501)
-    assert model.judged == 32
+    assert model.judged <= 32
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_search_skips_only_candidates_that_cannot_win(seed):
+    rng, model = np.random.default_rng(seed), Line()
+    table = rng.random((20, 300)).round(4)
+    judged = []
+
+    def judge(first, second):
+        judged.extend(first)
+        return table[model.places(first), model.places(second)], {}
+
+    model.judge = judge
+    corpus, queries = list(map(text_at, range(20, 300))), list(map(text_at, range(20)))
+    top, threshold, nearness = rng.integers(1, 6), rng.random(), rng.choice([20, 50])
+    found = Searcher(corpus, model, candidates=280, nearness=nearness).search(queries, top, threshold)
+    cosines = rounded(model.vectors(queries)).astype(float) @ rounded(model.vectors(corpus)).T / 127**2
+    for hits, scores, merits in zip(found, table[:, 20:], merit(table[:, 20:], cosines, nearness), strict=True):
+        best = [row for row in np.argsort(-merits) if scores[row] >= threshold][:top]
+        assert {hit.row for hit in hits} == set(best)
+    assert len(judged) < len(queries) * len(corpus)
 
 
 def row_by_row(places, reach):

@@ -18,8 +18,10 @@ from simtool.scoring.scorer import Scorer
 from simtool.text.fold import fold_all
 from simtool.text.script import has_lao, language
 
-CANDIDATES = 256  # the most that are judged for a query. In a corpus of no more texts, all are.
-_FIRST_ROUND = 32
+_CANDIDATES = 256  # the most that are judged for a query
+_SMALL = 64  # in a corpus of no more texts, each one that could win is judged
+_FIRST_ROUND = 4  # these often hold an answer that no farther text can beat
+_SECOND_ROUND = 32
 _CONTENDER = 0.2  # a text contends if it has this share of the odds that an answer needs
 _PROBES = 96
 _PAIRS = 1 << 18  # candidates held at a time
@@ -41,8 +43,9 @@ def merit(scores: np.ndarray, cosines: np.ndarray, nearness: float) -> np.ndarra
 class Searcher:
     """A corpus, ready for queries. `index` is a file that keeps its vectors between runs.
 
-    Candidates are judged from the nearest on, for as long as some come close to the best. With `candidates`, just so
-    many are judged for every query. Answers are chosen by their score's log-odds, plus `nearness` times their cosine.
+    Answers are chosen by their score's log-odds, plus `nearness` times their cosine. Candidates are judged from the
+    nearest on, for as long as some come close to the best, or with `candidates` up to that many. One that would lose
+    even with a score of 1 is skipped.
     """
 
     def __init__(
@@ -78,7 +81,7 @@ class Searcher:
         check_threshold(threshold)
         if isinstance(queries, str) or top < 1:
             raise SimtoolError("search takes a list of queries, and a top of 1 or more.")
-        depth = min(len(self._texts), max(top, self._candidates or max(CANDIDATES, 4 * top)))
+        depth = min(len(self._texts), max(top, self._candidates or max(_CANDIDATES, 4 * top)))
         if not depth:
             return [[] for _ in queries], {}
         folded, numbers = distinct(fold_all(queries))
@@ -87,10 +90,9 @@ class Searcher:
         for start in range(0, len(folded), step):
             part = folded[start : start + step]
             candidates, cosines = self._shortlisted(part, depth)
-            scores, refused = self._score(np.array(part, object), candidates, top, threshold)
+            scores, refused = self._score(np.array(part, object), candidates, cosines, top, threshold)
             refusals |= {start + query: reason for query, reason in refused.items()}
-            merits = merit(scores, cosines, self._nearness)
-            best = np.where(scores >= threshold, -merits, np.inf).argsort(axis=1, kind="stable")[:, :top]
+            best = (-self._merits(scores, cosines, threshold)).argsort(axis=1, kind="stable")[:, :top]
             texts, scores = np.take_along_axis(candidates, best, 1), np.take_along_axis(scores, best, 1)
             hits += [self._hits(*found, top, threshold) for found in zip(texts.tolist(), scores.tolist(), strict=True)]
         order = numbers.tolist()
@@ -104,25 +106,32 @@ class Searcher:
                 rows[:], cosines[:] = [equal, *rows[others]], [1, *cosines[others]]
         return found
 
+    def _merits(self, scores: np.ndarray, cosines: np.ndarray, threshold: float) -> np.ndarray:
+        return np.where(scores >= threshold, merit(scores, cosines, self._nearness), -np.inf)
+
     def _score(
-        self, queries: np.ndarray, candidates: np.ndarray, top: int, threshold: float
+        self, queries: np.ndarray, candidates: np.ndarray, cosines: np.ndarray, top: int, threshold: float
     ) -> tuple[np.ndarray, dict[int, str]]:
         """Scores in the shape of `candidates`, with -1 for those that were not judged."""
         scores = np.full(candidates.shape, -1.0)
         refusals: dict[int, str] = {}
         depth, active = candidates.shape[1], np.flatnonzero(queries != "")
-        everything = self._candidates or len(self._texts) <= CANDIDATES
-        start, end = 0, depth if everything else min(depth, max(_FIRST_ROUND, 2 * top))
-        while len(active) and start < depth:
-            places, ranks = np.nonzero(candidates[active, start:end] >= 0)
+        everything = self._candidates or len(self._texts) <= _SMALL
+        ceilings = np.where(candidates >= 0, merit(np.ones(1), cosines, self._nearness), -np.inf)
+        to_beat = np.full((len(queries), 1), -np.inf)
+        start, end = 0, min(depth, max(_FIRST_ROUND, 2 * top))
+        while (hopeful := ceilings[active, start:end] > to_beat[active]).any():
+            places, ranks = np.nonzero(hopeful)
             rows, ranks = active[places], ranks + start
             texts = self._texts[candidates[rows, ranks]]
             scores[rows, ranks], refused = self._scorer.judge(queries[rows].tolist(), texts.tolist())
             refusals |= {int(rows[pair]): reason for pair, reason in refused.items()}
-            needed = np.maximum(threshold, np.sort(scores[active, :end])[:, -min(top, end)])
-            farthest = scores[active, end // 2 : end].max(1)
-            active = active[(_odds(farthest) >= _CONTENDER * _odds(needed)) & (needed < 1)]
-            start, end = end, min(depth, 2 * end)
+            judged, last = scores[active, :end], -min(top, end)
+            to_beat[active, 0] = np.sort(self._merits(judged, cosines[active, :end], threshold))[:, last]
+            if end >= _SECOND_ROUND and not everything:
+                needed = np.maximum(threshold, np.sort(judged)[:, last])
+                active = active[_odds(judged[:, end // 2 :].max(1)) >= _CONTENDER * _odds(needed)]
+            start, end = end, min(depth, max(_SECOND_ROUND, 2 * end))
         return scores, refusals
 
     def _hits(self, texts: list[int], scores: list[float], top: int, threshold: float) -> list[Hit]:
