@@ -106,9 +106,10 @@ def test_search_judges_more_only_while_candidates_contend():
     corpus, model = list(map(text_at, range(0, 4000, 2))), Line()
     [hits] = Searcher(corpus, model, nearness=0).search([text_at(1001)], top=5, threshold=0.9)
     assert sorted(hit.row for hit in hits) == [499, 500, 501, 502]
-    model.judged = 0
-    assert Searcher(corpus, model).search([text_at(1001)])[0][0].row in (500, 501)
-    assert model.judged <= 32
+    for nearness, judged in ((0, 32), (20, 8)):  # with nearness, only 8 are near enough to win
+        model.judged = 0
+        assert Searcher(corpus, model, nearness=nearness).search([text_at(1001)])[0][0].row in (500, 501)
+        assert model.judged == judged
 
 
 @pytest.mark.parametrize("seed", range(10))
