@@ -16,9 +16,8 @@ from simtool.machine import Device
 # Adapting a model must not wipe out what it knows.
 _ADAPTING = {
     "compact": (
-        *("rate=0.0003", "table_pace=10", "epochs=4", "batch=32", "weight_decay=0"),
-        *("dropout=0.2", "unit_dropout=0.2", "bigram_dropout=0.5"),
-    )
+        "rate=0.0003 table_pace=10 epochs=4 batch=32 weight_decay=0 dropout=0.2 unit_dropout=0.2 bigram_dropout=0.5"
+    ).split()
 }
 
 
